@@ -1,0 +1,61 @@
+package policies
+
+// Verdict is what a policy says about an action. The zero value denies.
+type Verdict uint8
+
+// The verdicts, from the strictest to the most permissive.
+const (
+	Deny Verdict = iota
+	Ask
+	Allow
+)
+
+func (v Verdict) String() string {
+	switch v {
+	case Allow:
+		return "allow"
+	case Ask:
+		return "ask"
+	default:
+		return "deny"
+	}
+}
+
+// Operation is what a request holds, if it is read as GraphQL.
+type Operation uint8
+
+// The zero value is the cautious reading.
+const (
+	MayMutate Operation = iota // a mutation, or anything not known to be a pure query
+	PureQuery
+)
+
+// Request is all that a decision rests on.
+type Request struct {
+	Method  string // upper case; "WS" for a WebSocket
+	URL     *URL
+	Service string // the service whose credential would go with it, if any
+	// GraphQL matters only at a GraphQL endpoint: see Rules.IsGraphQL.
+	GraphQL Operation
+}
+
+// Decision is a verdict with its grounds. The zero value denies.
+type Decision struct {
+	Verdict Verdict
+	// Rule names what decided, as it stands in the file, for example
+	// `network.deny: * https://shop.example.com/admin/**` or `services.shop.writes`.
+	Rule string
+	// Reason says why in plain words and, for a denial, what would change it.
+	Reason string
+
+	// Write is set unless the request is known only to read.
+	Write bool
+	// Listed is set if an `allow`, `ask` or `deny` pattern decided, rather than
+	// `unlisted`, `reads` or `writes`.
+	Listed bool
+	// OnceOnly is set if no grant may cover the request: it is one of its
+	// service's `each_time` operations, or it may be a GraphQL mutation.
+	OnceOnly bool
+	// Internal is set if the host may be at a private or loopback address.
+	Internal bool
+}

@@ -1,0 +1,27 @@
+package policies
+
+import "time"
+
+// Settings holds what applies to every workspace, with defaults filled in.
+type Settings struct {
+	Hash string // hex SHA-256 of the file's bytes; empty if there is no file
+
+	AskTimeout   time.Duration
+	PendingAfter time.Duration
+	GlobalCap    Money
+	Model        Model
+	BrowserPath  string
+	Proxy        string // empty means the environment's
+	JournalKeep  time.Duration
+}
+
+// Model is the built-in agent's language model.
+type Model struct {
+	Provider, Name, BaseURL string
+	Price                   *ModelPrice // nil unless the file sets one
+}
+
+// ModelPrice is the price of a million tokens.
+type ModelPrice struct {
+	Input, Output, CacheRead, CacheWrite Money
+}

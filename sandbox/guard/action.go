@@ -1,0 +1,53 @@
+package guard
+
+import (
+	"context"
+	"net/http"
+
+	"gatehouse/policies"
+)
+
+// Action is one thing that a task wants to do. Exactly one of Request and Use
+// is set.
+type Action struct {
+	Request *Request
+	Use     *Use
+
+	// Ready, if set, is called once the policy has not denied the action and
+	// before anyone is asked, so that nobody approves what could not be done.
+	Ready func(ctx context.Context) error
+}
+
+// Request is an HTTP request in the form in which it would be sent, less its
+// credential. Nobody may change it once it is given to the guard.
+type Request struct {
+	Method  string
+	URL     *policies.URL
+	Header  http.Header
+	Body    []byte
+	Service string
+	// RedirectedFrom is the URL whose reply led here, if one did.
+	RedirectedFrom *policies.URL
+}
+
+// Use is a tool's action other than a request, such as replacing a skill.
+type Use struct {
+	Tool string
+	// Decision is what the policy, or the tool's own rule, says about it.
+	Decision policies.Decision
+	Summary  string
+	Detail   string
+}
+
+// Outcome is what came of a permitted action.
+type Outcome struct {
+	// Status is the HTTP status, or 0 if no reply came.
+	Status      int
+	Address     string // the address that was dialled
+	ContentType string
+	Size        int64  // of the reply's body, after decompression
+	SHA256      string // of the reply's body, after masking
+	Err         error
+	// Unknown is set if a write may or may not have reached the server.
+	Unknown bool
+}

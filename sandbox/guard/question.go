@@ -1,0 +1,90 @@
+package guard
+
+import (
+	"context"
+	"time"
+)
+
+// Approver puts a question to the person and waits for the answer. It fails
+// with ErrNoApprover if there is nobody to ask, with fault.Unanswered at the
+// time-out, and with the context's cause if the question is withdrawn.
+type Approver interface {
+	Ask(ctx context.Context, q Question) (Answer, error)
+}
+
+// Kind says what a question is about.
+type Kind string
+
+// The kinds of question.
+const (
+	KindRequest Kind = "request"
+	KindTool    Kind = "tool"
+	KindLimit   Kind = "limit"
+	KindPolicy  Kind = "policy"
+	KindResume  Kind = "resume"
+)
+
+// Scope is how far a yes reaches.
+type Scope string
+
+// The scopes of a yes.
+const (
+	Once    Scope = "once"
+	ForTask Scope = "task"
+	Always  Scope = "always"
+)
+
+// Question is what the person is shown. Secrets in it are masked already.
+// Summary, Rule and Reason are Gatehouse's words; Client, Detail and the
+// requests hold outside text, which whoever draws them must keep as text.
+type Question struct {
+	ID        string    `json:"id"`
+	Kind      Kind      `json:"kind"`
+	Task      string    `json:"task"`
+	Client    string    `json:"client"`
+	Workspace string    `json:"workspace,omitempty"`
+	Summary   string    `json:"summary"`
+	Expires   time.Time `json:"expires"`
+
+	Requests []ShownRequest `json:"requests,omitempty"`
+	Rule     string         `json:"rule,omitempty"`
+	Reason   string         `json:"reason,omitempty"`
+	// Detail is a longer text to judge by, such as a diff.
+	Detail string `json:"detail,omitempty"`
+
+	// Scopes lists what is offered; Once always is. Grant is the rule that a
+	// wider scope would make.
+	Scopes []Scope `json:"scopes"`
+	Grant  string  `json:"grant,omitempty"`
+}
+
+// ShownRequest is a request as it will be sent, less its credential.
+type ShownRequest struct {
+	Method  string            `json:"method"`
+	URL     string            `json:"url"`
+	Service string            `json:"service,omitempty"`
+	Account string            `json:"account,omitempty"` // the service's title
+	Headers map[string]string `json:"headers,omitempty"`
+
+	// Body is the whole body, or is empty if the body is not text.
+	Body       string `json:"body"`
+	BodyBinary bool   `json:"body_binary,omitempty"`
+	BodySize   int    `json:"body_size"`
+	BodySHA256 string `json:"body_sha256"`
+}
+
+// Choice is the person's reply. Anything but Allow refuses.
+type Choice string
+
+// The choices.
+const (
+	Deny  Choice = "deny"
+	Allow Choice = "allow"
+	Stop  Choice = "stop" // refuse, and stop the task
+)
+
+// Answer is a choice and its scope. The zero value refuses.
+type Answer struct {
+	Choice Choice `json:"answer"`
+	Scope  Scope  `json:"scope,omitempty"`
+}
