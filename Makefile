@@ -1,0 +1,69 @@
+# `make demo` shows what Gatehouse does, and `make test` checks all of it.
+
+VERSION ?= $(shell test -e .git && git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := $(if $(VERSION),-X gatehouse/internal/version.Version=$(VERSION))
+EXE     := $(shell go env GOEXE 2>/dev/null)
+
+LINT_VERSION := 2.15.0
+
+# macOS and Windows always have a display, unless one is logged in from afar.
+ifeq ($(shell uname -s),Linux)
+HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)
+# With Go's own resolver and user look-up, builds with and without cgo compile to the
+# same packages and share them in the build cache, which saves minutes.
+export GOFLAGS := $(GOFLAGS) -tags=netgo,osusergo
+else
+HAS_DISPLAY := $(if $(SSH_CONNECTION),,yes)
+endif
+
+# The demo needs the tray app only if somebody will click in it.
+DEMO_TRAY := $(if $(CI)$(filter --unattended,$(DEMO_FLAGS)),,$(if $(HAS_DISPLAY),tray))
+
+.PHONY: build cli tray demo test test-tools lint vet race bench clean
+.NOTPARALLEL:
+
+build: cli tray
+
+cli:
+	@scripts/need.sh go
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/gatehouse$(EXE) ./cmd/gatehouse
+
+tray:
+	@scripts/need.sh go tray
+	@echo "Building the tray app. The first time takes a few minutes."
+	CGO_ENABLED=1 go build -ldflags '$(LDFLAGS)' -o bin/gatehouse-tray$(EXE) ./cmd/gatehouse-tray
+
+demo: cli $(DEMO_TRAY)
+	@if [ -n "$(CI)" ] || { [ -z "$(HAS_DISPLAY)" ] && [ ! -t 0 ]; }; then mode=--unattended; fi; \
+	bin/gatehouse$(EXE) demo $$mode $(DEMO_FLAGS)
+
+# GATEHOUSE_TEST_ALL makes a test fail, not skip, when a program that it needs is missing.
+test: test-tools lint vet
+	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test $$(scripts/packages.sh pure)
+	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test $$(scripts/packages.sh cgo)
+	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh light)
+
+test-tools:
+	@scripts/need.sh go tray desktop keychain node
+
+lint:
+	@scripts/need.sh go tray
+	@lint=$$(scripts/linter.sh $(LINT_VERSION)) && set -x && CGO_ENABLED=1 "$$lint" run ./...
+
+# Vet needs only the types of what it imports, so other systems' code is compiled unoptimised.
+vet:
+	@scripts/need.sh go tray
+	CGO_ENABLED=1 go vet ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l' $$(scripts/packages.sh pure)
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l' $$(scripts/packages.sh pure)
+
+# The race detector on the packages that `make test` leaves out of it for time.
+race: test-tools
+	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh heavy)
+
+bench: cli
+	@scripts/need.sh node compiler
+	CGO_ENABLED=0 go run ./bench $(BENCH_FLAGS)
+
+clean:
+	rm -rf bin dist .tools

@@ -1,0 +1,94 @@
+#!/bin/sh
+# Usage: need.sh GROUP...
+# Makes sure that the programs and libraries of each group are there. On Debian and
+# Ubuntu it installs what is missing, saying so first; elsewhere it names them and fails.
+set -eu
+
+packages=
+names=
+
+has() { command -v "$1" >/dev/null 2>&1; }
+debian() { has apt-get && has dpkg-query; }
+missing() { names="$names $1" packages="$packages $2"; }
+
+# program NAME DEBIAN_PACKAGE
+program() { has "$1" || missing "$1" "$2"; }
+
+# library PKG_CONFIG_NAME DEBIAN_PACKAGE
+library() { pkg-config --exists "$1" 2>/dev/null || missing "lib$1(headers)" "$2"; }
+
+# package DEBIAN_PACKAGE, for what only the package manager can tell.
+package() {
+	debian || return 0
+	dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed' || missing "$1" "$1"
+}
+
+check() {
+	case $1-$(uname -s) in
+	go-*)
+		has go && return
+		echo "Go is missing. Install it from https://go.dev/dl/ and run this again." >&2
+		exit 1
+		;;
+	tray-Linux)
+		program gcc gcc
+		program pkg-config pkg-config
+		library gl libgl1-mesa-dev
+		for lib in x11 xcursor xrandr xinerama xi xxf86vm; do library $lib lib$lib-dev; done
+		package libc6-dev
+		package libgl1-mesa-dri
+		;;
+	tray-*) has cc || program gcc gcc ;;
+	desktop-Linux)
+		program Xvfb xvfb
+		program xdotool xdotool
+		program openbox openbox
+		program wmctrl wmctrl
+		program dbus-daemon dbus
+		;;
+	keychain-Linux)
+		program dbus-run-session dbus
+		program gdbus libglib2.0-bin
+		program gnome-keyring-daemon gnome-keyring
+		;;
+	desktop-* | keychain-*) ;; # those tests run on Linux alone
+	node-*)
+		program node nodejs
+		program npm npm
+		;;
+	compiler-*) # for the native Node module that the benchmark compares with
+		program c++ g++
+		program python3 python3
+		;;
+	*)
+		echo "need.sh: there is no group named $1" >&2
+		exit 2
+		;;
+	esac
+}
+
+for group; do check "$group"; done
+[ -n "$packages" ] || exit 0
+# shellcheck disable=SC2086 # a list of words
+packages=$(printf '%s\n' $packages | sort -u | tr '\n' ' ')
+
+if ! debian; then
+	echo "Install these with your system's package manager, then run this again:$names" >&2
+	echo "On Debian they are the packages: $packages" >&2
+	exit 1
+fi
+
+sudo=
+if [ "$(id -u)" != 0 ]; then
+	if ! has sudo; then
+		echo "Some packages are missing. As root, run: apt-get install $packages" >&2
+		exit 1
+	fi
+	sudo=sudo
+fi
+
+echo "Installing what is missing, with ${sudo:+sudo }apt-get: $packages"
+# One unreachable source fails the update, though the others may have all that is needed.
+$sudo apt-get update -qq || echo "apt-get update failed; trying with the package lists as they are." >&2
+# shellcheck disable=SC2086 # a list of words
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 $packages

@@ -1,0 +1,26 @@
+#!/bin/sh
+# Usage: packages.sh pure|cgo|light|heavy
+# Lists our packages by what they and their tests are built from:
+#   cgo    those that need Fyne; pure, the rest
+#   heavy  those that need Fyne, SQLite, goja or esbuild, each of which takes minutes to
+#          compile again for the race detector, or that only run built programs; light, the rest
+set -eu
+
+case ${1-} in
+cgo) want=1 pattern='fyne[.]io/' ;;
+pure) want=0 pattern='fyne[.]io/' ;;
+heavy | light)
+	[ "$1" = heavy ] && want=1 || want=0
+	pattern='fyne[.]io/|modernc[.]org/sqlite|dop251/goja|evanw/esbuild|^gatehouse/e2e'
+	;;
+*)
+	echo "usage: packages.sh pure|cgo|light|heavy" >&2
+	exit 2
+	;;
+esac
+
+# A package's line is joined by that of its test program, NAME.test.
+list=$(CGO_ENABLED=1 go list -test -f '{{if not .ForTest}}{{.ImportPath}} {{.Deps}}{{end}}' ./...)
+echo "$list" | awk -v want="$want" -v pattern="$pattern" '
+	NF { name = $1; sub(/[.]test$/, "", name); found[name] += ($0 ~ pattern) }
+	END { for (name in found) if ((found[name] > 0) == want) print name }' | sort
