@@ -6,8 +6,9 @@ import (
 )
 
 // Approver puts a question to the person and waits for the answer. It fails
-// with ErrNoApprover if there is nobody to ask, with fault.Unanswered at the
-// time-out, and with the context's cause if the question is withdrawn.
+// with fault.Denied, saying how to get an approver, if there is nobody to ask;
+// with fault.Unanswered at the time-out; and with fault.Interrupted if the
+// context ends, which withdraws the question.
 type Approver interface {
 	Ask(ctx context.Context, q Question) (Answer, error)
 }
@@ -64,6 +65,7 @@ type ShownRequest struct {
 	URL     string            `json:"url"`
 	Service string            `json:"service,omitempty"`
 	Account string            `json:"account,omitempty"` // the service's title
+	Write   bool              `json:"write"`             // not known only to read
 	Headers map[string]string `json:"headers,omitempty"`
 
 	// Body is the whole body, or is empty if the body is not text.

@@ -1,0 +1,187 @@
+package guard
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+)
+
+// grant is what "for this task" allows: one method, origin and path, with any content.
+type grant struct {
+	service, pattern string
+}
+
+// consent is the yes that one action needs.
+type consent struct {
+	// matter tells one question from another, so that a refused one is not
+	// asked again. Headers are no part of it, or a junk header would ask anew.
+	matter [sha256.Size]byte
+	// grant is zero if only a yes to these very bytes will do.
+	grant grant
+}
+
+// errSettled withdraws a question that the answer to another has settled.
+var errSettled = errors.New("settled by another answer")
+
+// obtainConsent returns nil once the person's yes covers the action, or the
+// rules have come to allow it.
+func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
+	c := &consent{matter: p.matter(), grant: p.grant()}
+	for {
+		settled, err := g.tryConsent(ctx, p, c)
+		if !settled {
+			return err
+		}
+		if p.decide(g.Rules()); p.decision.Verdict == policies.Allow {
+			return nil
+		}
+		if p.decision.Verdict == policies.Deny {
+			return p.denial()
+		}
+	}
+}
+
+// tryConsent asks once. It reports settled if another answer came first.
+func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled bool, err error) {
+	askCtx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	granted := g.await(c, cancel)
+	defer g.stopAwaiting(c)
+	switch {
+	case g.Allowance.wasRefused(c.matter):
+		return false, fault.New(fault.Rejected, "the person has already refused %s. Do not try it again; tell them what you meant to do", p.subject())
+	case granted:
+		p.approval = ForTask
+		return false, nil
+	}
+
+	question := p.question(c.grant)
+	answer, err := g.ask(askCtx, question)
+	switch {
+	case err == nil:
+		return false, g.apply(p, c, question, answer)
+	case errors.Is(context.Cause(askCtx), errSettled):
+		return true, nil
+	case fault.Is(err, fault.Denied):
+		return false, g.unattended(p, err)
+	}
+	return false, err
+}
+
+// ask puts a question to the approver when the task has room for one more.
+func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
+	if g.Approver == nil {
+		return Answer{}, fault.New(fault.Denied, "there is nobody to ask")
+	}
+	if err := g.questions.take(ctx); err != nil {
+		return Answer{}, err
+	}
+	defer g.questions.free()
+	return g.Approver.Ask(ctx, question)
+}
+
+// apply acts on the person's answer.
+func (g *Guard) apply(p *Permit, c *consent, question Question, answer Answer) error {
+	if answer.Choice != Allow {
+		g.Allowance.refuse(c.matter)
+		g.settle(func(other *consent) bool { return other.matter == c.matter })
+		return fault.New(fault.Rejected, "the person refused %s. Do not try it again; tell them what you meant to do", p.subject())
+	}
+	p.approval = Once
+	if answer.Scope == Once || !slices.Contains(question.Scopes, answer.Scope) {
+		return nil
+	}
+	p.approval = answer.Scope
+	// If the rule cannot be saved, the yes still holds for as long as it can.
+	if answer.Scope == ForTask || g.Remember(c.grant.service, c.grant.pattern) != nil {
+		p.approval = ForTask
+		g.mu.Lock()
+		g.grants[c.grant] = true
+		g.mu.Unlock()
+	}
+	g.settle(func(other *consent) bool { return other.grant == c.grant })
+	return nil
+}
+
+// unattended words the denial of an action that nobody could be asked about.
+func (g *Guard) unattended(p *Permit, cause error) error {
+	message := fmt.Sprintf("%s needs the person's approval under %s, and %s", p.subject(), p.decision.Rule, fault.From(cause, fault.Denied).Message)
+	if missing := p.missingRule(); missing != "" {
+		g.Allowance.noteMissing(missing)
+		message += ". To allow it unasked, the person can " + missing
+	}
+	return fault.New(fault.Denied, "%s", message)
+}
+
+// await registers a question, and reports whether a grant covers it already.
+func (g *Guard) await(c *consent, cancel context.CancelCauseFunc) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.waiting[c] = cancel
+	return g.grants[c.grant]
+}
+
+func (g *Guard) stopAwaiting(c *consent) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.waiting, c)
+}
+
+// settle withdraws the waiting questions that an answer has made needless.
+func (g *Guard) settle(needless func(*consent) bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for other, cancel := range g.waiting {
+		if needless(other) {
+			cancel(errSettled)
+		}
+	}
+}
+
+func (p *Permit) matter() [sha256.Size]byte {
+	hash := sha256.New()
+	if r := p.action.Request; r != nil {
+		fmt.Fprintf(hash, "request %q %q %q\n", r.Service, r.Method, r.URL.String())
+		hash.Write(r.Body)
+	} else {
+		fmt.Fprintf(hash, "use %q %q %q", p.action.Use.Tool, p.action.Use.Summary, p.action.Use.Detail)
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+// grant returns what a yes of wider scope would allow, if one may be given.
+func (p *Permit) grant() grant {
+	r := p.action.Request
+	if r == nil || p.decision.OnceOnly || !r.readable() {
+		return grant{}
+	}
+	pattern, ok := p.rules.PatternFor(p.request)
+	if !ok {
+		return grant{}
+	}
+	return grant{service: r.Service, pattern: pattern}
+}
+
+// missingRule says how the policy would have to change to allow the request.
+func (p *Permit) missingRule() string {
+	switch {
+	case p.decision.Listed:
+		return fmt.Sprintf("move the rule %s to allow", p.decision.Rule)
+	case p.action.Request == nil:
+		return ""
+	}
+	pattern, ok := p.rules.PatternFor(p.request)
+	if !ok {
+		return ""
+	}
+	table := "network"
+	if p.request.Service != "" {
+		table = "services." + p.request.Service
+	}
+	return p.guard.Mask(fmt.Sprintf("add %q to allow under [%s]", pattern, table))
+}

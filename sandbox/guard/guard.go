@@ -1,0 +1,170 @@
+// Package guard decides whether a task may act. Authorize is its one entry:
+// every action passes the policy, the person if the policy says so, the task's
+// limits and the journal, in that order, and only then gets a permit.
+package guard
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+)
+
+// What one task may have going at once; the rest queue.
+const (
+	maxRequests  = 16
+	maxQuestions = 5
+)
+
+// Config connects a guard to its task.
+type Config struct {
+	// Rules returns the rules now in force, which may change at any time.
+	Rules    func() *policies.Rules
+	Recorder Recorder
+	// Approver may be nil, and then to ask is to deny.
+	Approver Approver
+	// Allowance holds the counters and refusals, which outlive a task. If it
+	// is nil, the task starts afresh.
+	Allowance *Allowance
+	// Mask hides secrets in what is shown and recorded. It may be nil.
+	Mask func(string) string
+	// Remember adds an allow rule to the policy file. Without it, "always" is
+	// not offered.
+	Remember func(service, pattern string) error
+}
+
+// Guard authorizes one task's actions. It is safe for concurrent use.
+type Guard struct {
+	Config
+	actions   atomic.Int64 // numbers the actions, to pair their rows
+	requests  slots
+	questions slots
+	limitTurn slots // one limit question at a time
+
+	mu      sync.Mutex
+	grants  map[grant]bool
+	waiting map[*consent]context.CancelCauseFunc
+}
+
+// New returns the guard of a task that begins now.
+func New(config Config) *Guard {
+	if config.Allowance == nil {
+		config.Allowance = NewAllowance()
+	}
+	if config.Mask == nil {
+		config.Mask = func(s string) string { return s }
+	}
+	config.Allowance.startClock()
+	return &Guard{
+		Config:    config,
+		requests:  make(slots, maxRequests),
+		questions: make(slots, maxQuestions),
+		limitTurn: make(slots, 1),
+		grants:    map[grant]bool{},
+		waiting:   map[*consent]context.CancelCauseFunc{},
+	}
+}
+
+// Close stops the task's clock.
+func (g *Guard) Close() { g.Allowance.stopClock() }
+
+// Authorize returns a permit for the action, or a *fault.Error that says why
+// there is none. It may wait for the person. The caller must Finish the permit.
+func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
+	// A task that only runs into refusals must not fill the journal for ever.
+	if err := g.within(ctx, meterRefusals); err != nil {
+		return nil, err
+	}
+	permit := &Permit{guard: g, action: action, number: g.actions.Add(1)}
+	if err := g.clear(ctx, permit); err != nil {
+		refusal := fault.From(err, fault.Denied)
+		g.Allowance.count(meterRefusals, 1)
+		g.Recorder.Append(permit.row(refusal))
+		return nil, refusal
+	}
+	return permit, nil
+}
+
+// clear takes an action through every step up to its permit.
+func (g *Guard) clear(ctx context.Context, p *Permit) error {
+	for {
+		p.decide(g.Rules())
+		if p.decision.Verdict == policies.Deny {
+			return p.denial()
+		}
+		if p.action.Ready != nil {
+			if err := p.action.Ready(ctx); err != nil {
+				return err
+			}
+		}
+		if p.decision.Verdict != policies.Allow && p.approval == "" {
+			if err := g.obtainConsent(ctx, p); err != nil {
+				return err
+			}
+		}
+		if err := g.admit(ctx, p); err != nil {
+			return err
+		}
+		// The person and the queue take time, in which the rules may change.
+		if p.rules == g.Rules() {
+			return g.enter(ctx, p)
+		}
+		p.release()
+	}
+}
+
+// admit charges the action to the task's limits and waits for its turn.
+func (g *Guard) admit(ctx context.Context, p *Permit) error {
+	if err := g.within(ctx, meterTime); err != nil {
+		return err
+	}
+	request := p.action.Request
+	if request == nil {
+		return nil
+	}
+	if !p.charged {
+		if err := g.spend(ctx, cost{meterRequests, 1}, cost{meterBytesOut, request.size()}, cost{meterBytesIn, 0}); err != nil {
+			return err
+		}
+		p.charged = true
+	}
+	if err := g.requests.take(ctx); err != nil {
+		return err
+	}
+	p.holdsSlot = true
+	return nil
+}
+
+// enter puts the action in the journal. A write is on disk before it may go.
+func (g *Guard) enter(ctx context.Context, p *Permit) error {
+	if ctx.Err() != nil {
+		p.release()
+		return fault.Interrupted(ctx)
+	}
+	if !p.decision.Write {
+		g.Recorder.Append(p.row(nil))
+		return nil
+	}
+	if err := g.Recorder.Commit(p.row(nil)); err != nil {
+		p.release()
+		return fault.New(fault.Limit, "%s was not sent, because it could not be written to the journal first (%v). "+
+			"Ask the person to free some disk space, then try again", p.subject(), err)
+	}
+	return nil
+}
+
+// slots is a semaphore.
+type slots chan struct{}
+
+func (s slots) take(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return fault.Interrupted(ctx)
+	}
+}
+
+func (s slots) free() { <-s }

@@ -1,0 +1,91 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+
+	"gatehouse/internal/plain"
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+)
+
+// Permit is leave to carry out one action, once. Only Authorize makes one.
+type Permit struct {
+	guard  *Guard
+	action Action
+	number int64
+
+	rules    *policies.Rules
+	request  policies.Request
+	decision policies.Decision
+	approval Scope // how the person's yes came to cover it, if one was needed
+
+	charged, holdsSlot bool
+}
+
+// Decision returns the policy's decision on the action.
+func (p *Permit) Decision() policies.Decision { return p.decision }
+
+// Rules returns the rules that the decision was made under.
+func (p *Permit) Rules() *policies.Rules { return p.rules }
+
+// Receive counts n bytes of a reply. At the task's limit it waits for the person.
+func (p *Permit) Receive(ctx context.Context, n int) error {
+	p.guard.Allowance.count(meterBytesIn, int64(n))
+	return p.guard.within(ctx, meterBytesIn)
+}
+
+// Finish records what came of the action, and lets the next one in.
+func (p *Permit) Finish(outcome Outcome) {
+	p.release()
+	p.guard.Recorder.Append(p.outcomeRow(outcome))
+}
+
+func (p *Permit) release() {
+	if p.holdsSlot {
+		p.holdsSlot = false
+		p.guard.requests.free()
+	}
+}
+
+func (p *Permit) decide(rules *policies.Rules) {
+	p.rules = rules
+	switch r := p.action.Request; {
+	case r != nil:
+		p.request = policies.Request{Method: r.Method, URL: r.URL, Service: r.Service}
+		if rules.IsGraphQL(p.request) {
+			p.request.GraphQL = policies.ReadGraphQL(r.Method, r.URL.Query(), r.Header, r.Body)
+		}
+		p.decision = rules.Decide(p.request)
+	case p.action.Use != nil:
+		p.decision = p.action.Use.Decision
+	default:
+		p.decision = policies.Decision{Rule: "the guard", Reason: "it names no request and no tool"}
+	}
+}
+
+func (p *Permit) denial() error {
+	return fault.New(fault.Denied, "%s is denied by %s: %s", p.subject(), p.decision.Rule, p.guard.Mask(p.decision.Reason))
+}
+
+// subject names the action in a message.
+func (p *Permit) subject() string {
+	switch r := p.action.Request; {
+	case r != nil:
+		return p.guard.Mask(fmt.Sprintf("%s %s%s", r.Method, r.URL.Origin(), plain.Clip(r.URL.Path(), 200)))
+	case p.action.Use != nil:
+		return p.action.Use.Tool
+	}
+	return "the action"
+}
+
+// size is what a request counts toward bytes_out.
+func (r *Request) size() int64 {
+	size := len(r.URL.String()) + len(r.Body)
+	for name, values := range r.Header {
+		for _, value := range values {
+			size += len(name) + len(value)
+		}
+	}
+	return int64(size)
+}
