@@ -1,4 +1,8 @@
+// Package policies reads policy, service and settings files, and decides
+// requests by them. It opens no file and no connection.
 package policies
+
+import "fmt"
 
 // Verdict is what a policy says about an action. The zero value denies.
 type Verdict uint8
@@ -10,6 +14,8 @@ const (
 	Allow
 )
 
+var verdicts = map[string]Verdict{"deny": Deny, "ask": Ask, "allow": Allow}
+
 func (v Verdict) String() string {
 	switch v {
 	case Allow:
@@ -19,6 +25,18 @@ func (v Verdict) String() string {
 	default:
 		return "deny"
 	}
+}
+
+// MarshalText spells the verdict as files do.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText reads "allow", "ask" or "deny". Anything else is an error, and leaves Deny.
+func (v *Verdict) UnmarshalText(text []byte) error {
+	var ok bool
+	if *v, ok = verdicts[string(text)]; !ok {
+		return fmt.Errorf("%s is not allow, ask or deny", quote(string(text)))
+	}
+	return nil
 }
 
 // Operation is what a request holds, if it is read as GraphQL.

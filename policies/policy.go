@@ -1,6 +1,10 @@
 package policies
 
-import "time"
+import (
+	"path"
+	"strings"
+	"time"
+)
 
 // Policy is one workspace's rules, with every default filled in. It is never
 // changed after it is parsed, so tasks share it without locks.
@@ -18,6 +22,8 @@ type Policy struct {
 	Limits    Limits
 	Cost      Cost
 	Tests     []Test
+
+	file string // for the errors of failed tests
 }
 
 // Network governs requests that carry no service's credential.
@@ -37,6 +43,21 @@ type ServiceAccess struct {
 	ShareWith        []string
 	Types            []string // media types that a reply may have; empty means any
 	Prices           []Price
+}
+
+// AcceptsType reports whether a reply with this Content-Type may reach the agent.
+func (a ServiceAccess) AcceptsType(contentType string) bool {
+	if len(a.Types) == 0 {
+		return true
+	}
+	mediaType := strings.ToLower(strings.TrimSpace(cutAtAny(contentType, ";")))
+	family, _, _ := strings.Cut(mediaType, "/")
+	for _, accepted := range a.Types {
+		if accepted == "*/*" || mediaTypeSyntax.MatchString(mediaType) && (accepted == mediaType || accepted == family+"/*") {
+			return true
+		}
+	}
+	return false
 }
 
 // Price is what one call of the matching operations costs.
@@ -79,6 +100,16 @@ type Program struct {
 // Tools hides tools from agents.
 type Tools struct {
 	Deny []string // names, in which * stands for any run of characters
+}
+
+// Denies reports whether the tool is hidden, and by which rule.
+func (t Tools) Denies(name string) (rule string, denied bool) {
+	for _, glob := range t.Deny {
+		if matched, err := path.Match(glob, strings.ToLower(name)); matched || err != nil {
+			return "tools.deny: " + glob, true
+		}
+	}
+	return "", false
 }
 
 // Limits bound one task.

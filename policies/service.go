@@ -1,5 +1,10 @@
 package policies
 
+import (
+	"regexp"
+	"slices"
+)
+
 // Service describes an API: where it is, which of its operations only read,
 // and how a credential is attached.
 type Service struct {
@@ -11,6 +16,13 @@ type Service struct {
 	Origins                                 []string // as URL.Origin spells them
 	Reads, Writes, EachTime, Never, GraphQL Patterns
 	Auth                                    Auth
+}
+
+// lists reports whether the service's file lists the operation at u's origin.
+func (s *Service) lists(method string, u *URL) bool {
+	t, ok := newTarget(u)
+	return ok && slices.ContainsFunc([]Patterns{s.Reads, s.Writes, s.EachTime, s.Never, s.GraphQL},
+		func(operations Patterns) bool { return operations.possibly(method, &t) != nil })
 }
 
 // The types of credential.
@@ -33,4 +45,20 @@ type Auth struct {
 	RedirectPort                                 int
 	TokenBody                                    string // "form" or "json"
 	TokenAuth                                    string // "body" or "basic"
+}
+
+var placeholder = regexp.MustCompile(`\{([\w-]+)\}`)
+
+// Secrets returns the names of the {placeholders} in Headers and Query, sorted.
+func (a Auth) Secrets() []string {
+	var names []string
+	for _, templates := range []map[string]string{a.Headers, a.Query} {
+		for _, template := range templates {
+			for _, match := range placeholder.FindAllStringSubmatch(template, -1) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
