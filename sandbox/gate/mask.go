@@ -1,0 +1,96 @@
+package gate
+
+import (
+	"bytes"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"gatehouse/sandbox/fault"
+)
+
+// masker keeps secrets out of all that leaves the gate for the agent or the journal.
+type masker struct{ keys Keys }
+
+func (m masker) text(text string) string {
+	if masked := m.keys.Mask([]byte(text)); string(masked) != text {
+		return string(masked)
+	}
+	return text
+}
+
+func (m masker) finds(text string) bool { return m.text(text) != text }
+
+func (m masker) findsIn(data []byte) bool { return !bytes.Equal(m.keys.Mask(data), data) }
+
+func (m masker) fault(err error) *fault.Error {
+	known := fault.From(err, fault.Network)
+	return &fault.Error{Code: known.Code, Message: m.text(known.Message)}
+}
+
+// header masks values in place, and drops a header whose name holds a secret.
+func (m masker) header(header http.Header) {
+	// Nearly every reply is clean, and one search of all its headers shows it.
+	all := make([]byte, 0, 512)
+	for name, values := range header {
+		all = append(append(all, name...), '\n')
+		all = append(appendLower(all, name), '\n') // net/http has changed the name's case
+		for _, value := range values {
+			all = append(append(all, value...), '\n')
+		}
+	}
+	if !m.findsIn(all) {
+		return
+	}
+	for name, values := range header {
+		if m.finds(name) || m.finds(strings.ToLower(name)) {
+			delete(header, name)
+		}
+		for i, value := range values {
+			values[i] = m.text(value)
+		}
+	}
+}
+
+func appendLower(to []byte, ascii string) []byte {
+	for _, c := range []byte(ascii) {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		to = append(to, c)
+	}
+	return to
+}
+
+// body masks a reply's body. If the server knows a secret, it also refuses a
+// body in which the mask could miss one: the agent can often choose the charset.
+func (m masker) body(body []byte, header http.Header, sensitive bool) ([]byte, error) {
+	body = m.keys.Mask(body)
+	if !sensitive || len(body) == 0 {
+		return body, nil
+	}
+	if !isReadableCharset(header.Get("Content-Type")) {
+		return nil, fault.New(fault.Denied, "the reply is in a charset that cannot be checked for secrets; ask for UTF-8")
+	}
+	if narrow := withoutNULs(body); len(narrow) < len(body) && m.findsIn(narrow) {
+		return nil, fault.New(fault.Denied, "the reply holds a secret in UTF-16 or UTF-32, where it cannot be masked; ask for UTF-8")
+	}
+	return body, nil
+}
+
+// withoutNULs turns the ASCII in UTF-16 or UTF-32, of either byte order, into plain ASCII.
+func withoutNULs(data []byte) []byte {
+	if bytes.IndexByte(data, 0) < 0 {
+		return data
+	}
+	return bytes.ReplaceAll(data, []byte{0}, nil)
+}
+
+// readableCharset matches the charsets that spell ASCII as ASCII, give or take
+// NULs. EBCDIC and UTF-7 do not.
+var readableCharset = regexp.MustCompile(`^["' ]*(utf-?(8|16|32)|(us-)?ascii|iso[-_]?8859|latin|(windows-?|cp)(125|874|866)|koi8|shift[-_]jis|euc-|gb|big5|binary)`)
+
+func isReadableCharset(contentType string) bool {
+	_, charset, named := strings.Cut(strings.ToLower(contentType), "charset=")
+	return !named || charset == "utf-8" || readableCharset.MatchString(charset)
+}
