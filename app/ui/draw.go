@@ -1,0 +1,122 @@
+package ui
+
+import (
+	"sort"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A sheet is a widget that draws itself anew, at places that it works out from its own
+// size. Unlike with Fyne's layouts, no content can make it grow or move what is beside it.
+type sheet struct {
+	widget.BaseWidget
+	draw    func(*pen, fyne.Size)
+	content *fyne.Container
+}
+
+// setUp ties the sheet to the widget that embeds it.
+func (s *sheet) setUp(owner fyne.Widget, draw func(*pen, fyne.Size)) {
+	s.draw, s.content = draw, container.NewWithoutLayout()
+	s.ExtendBaseWidget(owner)
+}
+
+func (s *sheet) CreateRenderer() fyne.WidgetRenderer { return sheetRenderer{s} }
+
+type sheetRenderer struct{ *sheet }
+
+func (r sheetRenderer) Layout(size fyne.Size) {
+	var p pen
+	if !size.IsZero() {
+		r.draw(&p, size)
+	}
+	r.content.Objects = p.objects
+	r.content.Resize(size)
+}
+
+func (r sheetRenderer) Refresh() {
+	r.Layout(r.Size())
+	r.content.Refresh()
+}
+
+func (r sheetRenderer) MinSize() fyne.Size           { return fyne.Size{} }
+func (r sheetRenderer) Objects() []fyne.CanvasObject { return []fyne.CanvasObject{r.content} }
+func (r sheetRenderer) Destroy()                     {}
+
+// A font is a size, style and colour of text.
+type font struct {
+	size  float32
+	style fyne.TextStyle
+	color fyne.ThemeColorName
+}
+
+var (
+	titleFont   = font{19, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
+	bodyFont    = font{13.5, fyne.TextStyle{}, theme.ColorNameForeground}
+	labelFont   = font{13.5, fyne.TextStyle{}, colorMuted}
+	smallFont   = font{12, fyne.TextStyle{}, colorMuted}
+	headingFont = font{12, fyne.TextStyle{Bold: true}, colorMuted}
+	markFont    = font{12, fyne.TextStyle{Bold: true}, colorOutside}
+	noticeFont  = font{12, fyne.TextStyle{Bold: true}, colorLink}
+	outsideFont = font{12.5, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
+)
+
+func (f font) width(text string) float32 { return fyne.MeasureText(text, f.size, f.style).Width }
+
+// fitting returns how many of the runes fit the width when followed by suffix.
+func (f font) fitting(runes []rune, suffix string, width float32) int {
+	return sort.Search(len(runes), func(n int) bool { return f.width(string(runes[:n+1])+suffix) > width })
+}
+
+// cutMark ends a text that has no room where it stands.
+const cutMark = "… (in full in the box)"
+
+// fit breaks text into at most limit lines. If it has to cut, the last ends in cutMark.
+func (f font) fit(text string, width float32, limit int) (lines []string, cut bool) {
+	const maxRunes = 200 // more than any line holds, so that the rest need not be measured
+	for text != "" {
+		runes := []rune(text[:min(len(text), maxRunes*4)])
+		runes = runes[:min(len(runes), maxRunes)]
+		line := string(runes)
+		if line == text && f.width(line) <= width {
+			return append(lines, line), false
+		}
+		if len(lines) == limit-1 {
+			return append(lines, string(runes[:f.fitting(runes, cutMark, width)])+cutMark), true
+		}
+		line = string(runes[:max(1, f.fitting(runes, "", width))])
+		if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
+			line = line[:space+1]
+		}
+		lines, text = append(lines, line), text[len(line):]
+	}
+	return lines, false
+}
+
+// A pen collects what a sheet draws.
+type pen struct{ objects []fyne.CanvasObject }
+
+func (p *pen) place(o fyne.CanvasObject, x, y, width, height float32) {
+	o.Move(fyne.NewPos(x, y))
+	o.Resize(fyne.NewSize(width, height))
+	p.objects = append(p.objects, o)
+}
+
+func (p *pen) text(f font, text string, x, y float32) {
+	t := &canvas.Text{Text: text, TextSize: f.size, TextStyle: f.style, Color: theme.Color(f.color)}
+	size := t.MinSize()
+	p.place(t, x, y, size.Width, size.Height)
+}
+
+// textBefore draws text that ends at x.
+func (p *pen) textBefore(f font, text string, x, y float32) { p.text(f, text, x-f.width(text), y) }
+
+func (p *pen) box(fill fyne.ThemeColorName, radius, x, y, width, height float32) *canvas.Rectangle {
+	r := &canvas.Rectangle{FillColor: theme.Color(fill), CornerRadius: radius}
+	p.place(r, x, y, width, height)
+	return r
+}

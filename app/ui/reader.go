@@ -1,0 +1,156 @@
+package ui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+)
+
+const (
+	rowHeight   = 19
+	readerTop   = 32 // the band that says whose text this is
+	readerBelow = 8
+	gutter      = 22
+	barWidth    = 18
+)
+
+// reader shows outside text of any length, marked as such. It draws only the rows in
+// view, and counts in rows, as pixels lose their precision in a text of millions of lines.
+type reader struct {
+	sheet
+	passages []passage
+	top      int
+	wheel    float32 // scrolling that has not yet added up to a row
+}
+
+func newReader() *reader {
+	r := &reader{}
+	r.setUp(r, r.drawRows)
+	return r
+}
+
+// rows counts each passage's rows and its heading.
+func (r *reader) rows() (n int) {
+	for _, p := range r.passages {
+		n += 1 + len(p.starts)
+	}
+	return n
+}
+
+func (r *reader) page() int { return max(1, int((r.Size().Height-readerTop-readerBelow)/rowHeight)) }
+
+func (r *reader) scrollTo(row int) {
+	if row = max(0, min(row, r.rows()-r.page())); row != r.top {
+		r.top = row
+		r.Refresh()
+	}
+}
+
+func (r *reader) drawRows(p *pen, size fyne.Size) {
+	card := p.box(colorCard, 8, 0, 0, size.Width, size.Height)
+	card.StrokeColor, card.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
+	band := p.box(colorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
+	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
+	p.text(markFont, "Written by the agent or a file, not by Gatehouse", 12, 6)
+
+	rows, page := r.rows(), r.page()
+	for i := range min(page, rows-r.top) {
+		r.drawRow(p, r.top+i, float32(readerTop+i*rowHeight))
+	}
+	if rows <= page {
+		return
+	}
+	p.textBefore(markFont, r.position(), size.Width-12, 6)
+	track := size.Height - readerTop - readerBelow
+	thumb := max(24, track*float32(page)/float32(rows))
+	p.box(theme.ColorNameDisabled, 3, size.Width-12, readerTop+(track-thumb)*float32(r.top)/float32(rows-page), 6, thumb)
+}
+
+// position says how much is out of view.
+func (r *reader) position() string {
+	if below := r.rows() - r.top - r.page(); below > 0 {
+		return fmt.Sprintf("↓ %s below", count(below, "more line"))
+	}
+	return fmt.Sprintf("↑ %s above", count(r.top, "line"))
+}
+
+func (r *reader) drawRow(p *pen, row int, y float32) {
+	for _, passage := range r.passages {
+		if row == 0 {
+			p.text(headingFont, passage.Label, 12, y+2)
+			return
+		}
+		if row <= len(passage.starts) {
+			text, continued := passage.row(row - 1)
+			drawOutsideText(p, text, continued, y)
+			return
+		}
+		row -= 1 + len(passage.starts)
+	}
+}
+
+// drawOutsideText draws a row beside a bar, which no heading has. The bar is dotted
+// where the row only goes on from the one above.
+func drawOutsideText(p *pen, text string, continued bool, y float32) {
+	if continued {
+		p.box(colorOutside, 0, 13, y+4, 2, 2)
+		p.box(colorOutside, 0, 13, y+13, 2, 2)
+	} else {
+		p.box(colorOutside, 0, 13, y, 2, rowHeight)
+	}
+	cell := outsideFont.width("0000000000") / 10
+	for _, run := range runs(text) {
+		f, room := outsideFont, cell*float32(run.cells)
+		if needed := f.width(run.text); needed > room*1.02 {
+			f.size *= room / needed
+		}
+		p.text(f, run.text, gutter+cell*float32(run.column), y+2+(outsideFont.size-f.size)/2)
+	}
+}
+
+func (r *reader) Scrolled(e *fyne.ScrollEvent) {
+	r.wheel -= e.Scrolled.DY / 8
+	rows := int(r.wheel)
+	r.wheel -= float32(rows)
+	r.scrollTo(r.top + rows)
+}
+
+// Tapped jumps to the place on the scroll bar.
+func (r *reader) Tapped(e *fyne.PointEvent) {
+	if e.Position.X >= r.Size().Width-barWidth {
+		r.seek(e.Position.Y)
+	}
+}
+
+func (r *reader) Dragged(e *fyne.DragEvent) {
+	if e.Position.X >= r.Size().Width-4*barWidth { // a hand strays while it drags
+		r.seek(e.Position.Y)
+	}
+}
+
+func (r *reader) DragEnd() {}
+
+func (r *reader) seek(y float32) {
+	share := float64((y - readerTop) / (r.Size().Height - readerTop - readerBelow))
+	r.scrollTo(int(share*float64(r.rows())) - r.page()/2)
+}
+
+func (r *reader) scrollByKey(key fyne.KeyName) {
+	row, ok := map[fyne.KeyName]int{
+		fyne.KeyUp: r.top - 1, fyne.KeyDown: r.top + 1,
+		fyne.KeyPageUp: r.top - r.page(), fyne.KeyPageDown: r.top + r.page(),
+		fyne.KeyHome: 0, fyne.KeyEnd: r.rows(),
+	}[key]
+	if ok {
+		r.scrollTo(row)
+	}
+}
+
+// count writes a number with its noun.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
