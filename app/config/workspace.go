@@ -1,0 +1,143 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"gatehouse/app/home"
+	"gatehouse/policies"
+)
+
+var errClosed = errors.New("no policy can be loaded or changed while Gatehouse shuts down")
+
+// Workspace is one policy, as it is in force.
+type Workspace struct {
+	store *Store
+	name  string
+	file  *file
+	rules atomic.Pointer[policies.Rules] // nil until a version has loaded
+}
+
+// Workspace returns the named workspace, freshly refreshed. Its first good
+// version loads with no question, and until it has one this is an error. A
+// workspace with no file allows nothing.
+func (s *Store) Workspace(name string) (*Workspace, error) {
+	if err := home.CheckName("policy", name); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.unlock()
+	if s.ctx.Err() != nil {
+		return nil, errClosed
+	}
+	w := s.workspaces[name]
+	if w == nil {
+		w = s.follow(name)
+	} else {
+		s.refresh(w.file)
+	}
+	if w.Rules() == nil {
+		return nil, w.file.problem
+	}
+	return w, nil
+}
+
+func (s *Store) follow(name string) *Workspace {
+	if s.serviceFiles == nil {
+		s.loadServices()
+	} else {
+		s.refresh()
+	}
+	w := &Workspace{store: s, name: name}
+	w.file = &file{locate: func() string { return locate(s.home.Policy(name)) }, plan: w.plan}
+	w.file.onDisk = w.file.read()
+	s.workspaces[name] = w
+	s.judgeAll()
+	select {
+	case s.rewatch <- struct{}{}:
+	default:
+	}
+	return w
+}
+
+// Rules returns the rules in force. It takes no lock.
+func (w *Workspace) Rules() *policies.Rules { return w.rules.Load() }
+
+// Refresh takes in any edit to the policy, the services or the settings that was
+// saved before the call. If there is none, it costs a stat for each file. If there
+// is, it waits for the save to settle (half a second for a file that was emptied
+// or removed), but never for the person.
+func (w *Workspace) Refresh() {
+	w.store.mu.Lock()
+	defer w.store.unlock()
+	w.store.refresh(w.file)
+}
+
+// Problem says why the policy on disk, or a service that it names, is not the
+// one in force. It is nil if they all are.
+func (w *Workspace) Problem() error {
+	w.store.mu.Lock()
+	defer w.store.unlock()
+	problems := []error{w.file.problem}
+	for _, name := range slices.Sorted(maps.Keys(w.Rules().Policy.Services)) {
+		if f := w.store.serviceFiles[name]; f != nil {
+			problems = append(problems, f.problem)
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// Allow writes a rule that the person has approved into the policy file, and puts
+// it in force with no second question. Service "" is the network. An edit on disk
+// that waits or was refused gets the rule too, and stays out of force. On an
+// error, such as a broken file, nothing has changed.
+func (w *Workspace) Allow(service, pattern string) error {
+	return w.amend(func(source []byte) ([]byte, error) { return policies.AddAllow(source, service, pattern) })
+}
+
+// amend makes an approved edit twice over: to the version in force, and to the one on disk.
+func (w *Workspace) amend(edit func([]byte) ([]byte, error)) error {
+	s, f := w.store, w.file
+	s.mu.Lock()
+	defer s.unlock()
+	if s.ctx.Err() != nil {
+		return errClosed
+	}
+	s.refresh(f)
+	data, err := edit(f.inForce.data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	approved := content{path: f.path, data: data}
+	p, err := w.plan(approved)
+	if err != nil {
+		return fmt.Errorf("the rule was not added: %w", err)
+	}
+	written := content{path: f.path}
+	err = EditPolicy(s.home, w.name, func(source []byte) ([]byte, error) {
+		if !bytes.Equal(source, f.onDisk.data) {
+			return nil, errSavedMeanwhile
+		}
+		written.data, err = edit(source)
+		return written.data, err
+	})
+	if err != nil {
+		return err
+	}
+	f.onDisk, f.stamp = written, stamp{}
+	if !approved.equal(*f.inForce) {
+		p.apply()
+		f.inForce = &approved
+		s.report(approved, Loaded, nil)
+	}
+	if approved.equal(written) {
+		f.withdraw()
+		f.refused, f.problem = false, nil
+	}
+	s.judgeAll()
+	return nil
+}
