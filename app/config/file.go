@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// A save is not always one step, so a change counts only once it has stood.
+// A save is not always one step, so a change counts only once it has been read again.
 const (
-	settleTime    = 15 * time.Millisecond
-	cutSettleTime = 500 * time.Millisecond // if it looks like half a save
-	maxSettleTime = 2 * time.Second        // for a file that keeps changing
-	writeBlock    = 512                    // what programs' write buffers are multiples of
+	rereadAfter = 15 * time.Millisecond
+	cutRereads  = 32  // if it looks like half a save
+	maxRereads  = 128 // for a file that keeps changing
+	writeBlock  = 512 // what programs' write buffers are multiples of
 )
 
 // file is one file that the store follows. The store's lock guards it.
@@ -40,27 +40,28 @@ func (f *file) changed() bool {
 		return false
 	}
 	found := f.read()
-	start := time.Now()
-	for since := start; !found.equal(f.onDisk); {
-		if time.Since(since) >= f.timeToSettle(found) || time.Since(start) >= maxSettleTime {
+	for same, all := 0, 0; !found.equal(f.onDisk); all++ {
+		if same >= f.rereadsFor(found) || all == maxRereads {
 			f.onDisk = found
 			return true
 		}
-		time.Sleep(settleTime)
-		if again := f.read(); !again.equal(found) {
-			found, since = again, time.Now()
+		time.Sleep(rereadAfter)
+		if again := f.read(); again.equal(found) {
+			same++
+		} else {
+			found, same = again, 0
 		}
 	}
 	return false
 }
 
-// timeToSettle is longer for what an editor leaves in the middle of a save. To
-// load that would narrow the rules, and the whole file would then widen them.
-func (f *file) timeToSettle(found content) time.Duration {
+// rereadsFor is higher for what an editor leaves in the middle of a save. To load
+// that would narrow the rules, and the whole file would then widen them.
+func (f *file) rereadsFor(found content) int {
 	if !f.onDisk.blank() && (found.blank() || len(found.data)%writeBlock == 0) {
-		return cutSettleTime
+		return cutRereads
 	}
-	return settleTime
+	return 1
 }
 
 // refresh looks at the settings, the services and the given policies, and acts on what changed.

@@ -108,6 +108,9 @@ func (w *Workspace) amend(edit func([]byte) ([]byte, error)) error {
 		return errClosed
 	}
 	s.refresh(f)
+	if f.inForce.blank() { // the person has taken the policy away, perhaps since the question
+		return fmt.Errorf("%s is empty or missing, so no rule was added; write a policy there first", f.path)
+	}
 	data, err := edit(f.inForce.data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
