@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -17,10 +16,11 @@ import (
 )
 
 // MaxFileSize is the most bytes that a policy, service or settings file may have.
-const MaxFileSize = 8 << 20
+const MaxFileSize = 4 << 20
 
 const (
 	maxNesting = 16
+	maxValues  = 250_000
 	maxFaults  = 20
 )
 
@@ -33,6 +33,7 @@ type document struct {
 	name, hash string
 	text       []byte
 	lineStarts []int
+	values     int
 	tables     []*table
 	faults     []*FileError
 }
@@ -176,6 +177,9 @@ func (d *document) convert(node *unstable.Node, near, depth int) *value {
 	if depth > maxNesting {
 		d.fail(v.at, "values are nested more than the limit of %d deep", maxNesting)
 	}
+	if d.values++; d.values > maxValues {
+		d.fail(v.at, "the file has more than the limit of %d values", maxValues)
+	}
 	if node.Kind == unstable.InlineTable {
 		v.kind, v.defined = unstable.Table, true
 	}
@@ -187,31 +191,6 @@ func (d *document) convert(node *unstable.Node, near, depth int) *value {
 		}
 	}
 	return v
-}
-
-// explainSyntax adds the right spelling to the parser's message, for the slips that people often make.
-func explainSyntax(message, line string) string {
-	line = clip(strings.TrimSpace(line))
-	straight := strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "‘", "'", "’", "'").Replace(line)
-	key, text, isPair := strings.Cut(line, "=")
-	text = strings.TrimSpace(text)
-	switch {
-	case strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && isInvisible(r) }):
-		return message + "; this line has an invisible character, so type it afresh: " + quote(line)
-	case straight != line:
-		return "curly quotes are not TOML; use straight ones: " + straight
-	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
-		return "a backslash in double quotes begins an escape; use single quotes: " + strings.ReplaceAll(line, `"`, "'")
-	case isPair && strings.Trim(text, "[] ") != "" && !strings.ContainsAny(text, `"'{#`):
-		if inner, isList := strings.CutPrefix(text, "["); isList {
-			items := strings.Split(strings.ReplaceAll(strings.Trim(inner, "[], "), ", ", ","), ",")
-			return fmt.Sprintf(`text needs quotes; write %s= ["%s"]`, key, strings.Join(items, `", "`))
-		}
-		return fmt.Sprintf(`text needs quotes; write %s= "%s"`, key, text)
-	case !isPair && line != "" && !strings.ContainsAny(line, `"'[]#`):
-		return fmt.Sprintf(`%s; a line is key = value, and text in a list needs quotes: "%s"`, message, strings.TrimSuffix(line, ","))
-	}
-	return message
 }
 
 func (d *document) line(at int) int {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/agext/levenshtein"
 )
@@ -46,4 +47,29 @@ func nearest(word string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// explainSyntax adds the right spelling to the parser's message, for the slips that people often make.
+func explainSyntax(message, line string) string {
+	line = clip(strings.TrimSpace(line))
+	straight := strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "‘", "'", "’", "'").Replace(line)
+	key, text, isPair := strings.Cut(line, "=")
+	text = strings.TrimSpace(text)
+	switch {
+	case strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && isInvisible(r) }):
+		return message + "; this line has an invisible character, so type it afresh: " + quote(line)
+	case straight != line:
+		return "curly quotes are not TOML; use straight ones: " + straight
+	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
+		return "a backslash in double quotes begins an escape; use single quotes: " + strings.ReplaceAll(line, `"`, "'")
+	case isPair && strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsAny(text, `"'{#`):
+		if inner, isList := strings.CutPrefix(text, "["); isList {
+			items := strings.Split(strings.ReplaceAll(strings.Trim(inner, "[], "), ", ", ","), ",")
+			return fmt.Sprintf(`text needs quotes; write %s= ["%s"]`, key, strings.Join(items, `", "`))
+		}
+		return fmt.Sprintf(`text needs quotes; write %s= "%s"`, key, text)
+	case !isPair && line != "" && !strings.ContainsAny(line, `"'[]#`):
+		return fmt.Sprintf(`%s; a line is key = value, and text in a list needs quotes: "%s"`, message, strings.TrimSuffix(line, ","))
+	}
+	return message
 }

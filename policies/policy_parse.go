@@ -18,7 +18,7 @@ var defaultPolicy []byte
 var (
 	mediaTypeSyntax = regexp.MustCompile(`^(\*/\*|[a-z0-9][\w.+-]*/(\*|[a-z0-9][\w.+-]*))$`)
 	sha256Syntax    = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	wordSyntax      = regexp.MustCompile(`^[\w.-]+$`)
+	wordSyntax      = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 	toolSyntax      = regexp.MustCompile(`^[\w*-]+$`)
 )
 
@@ -121,7 +121,7 @@ func readServiceAccess(t *table) ServiceAccess {
 
 func readShareWith(t *table) (destinations []string) {
 	list(t, "share_with", "destination", &destinations, func(text string) (string, error) {
-		if wordSyntax.MatchString(text) && !strings.Contains(text, ".") {
+		if wordSyntax.MatchString(text) {
 			return text, nil // a service
 		}
 		p, err := parsePattern(text, noMethods)

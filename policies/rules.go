@@ -92,13 +92,14 @@ func (r *Rules) usableServices() string {
 }
 
 // PatternFor returns the narrowest pattern that allows req: its method, origin
-// and exact path. It fails if no pattern could mean just that.
+// and exact path. It fails if no pattern could mean just that, as for a path
+// with a * in it or a GraphQL mutation.
 func (r *Rules) PatternFor(req Request) (pattern string, ok bool) {
 	if req.URL == nil || strings.Contains(req.URL.text, "*") {
 		return "", false
 	}
 	c, ok := r.newCall(req)
-	if !ok {
+	if !ok || c.mutation {
 		return "", false
 	}
 	return c.narrowestPattern()

@@ -113,15 +113,16 @@ func (a *Auth) read(t *table) {
 	if kind == "" {
 		kind = AuthKey
 	}
-	knownType := t.choice("type", &kind, AuthKey, AuthOAuth, AuthClientCredentials) || !t.has("type")
+	earlierFaults := len(t.doc.faults)
+	t.choice("type", &kind, AuthKey, AuthOAuth, AuthClientCredentials)
 	if kind != a.Type {
 		*a = Auth{Type: kind}
 	}
 	t.textMap("headers", &a.Headers, checkHeader)
 	t.textMap("query", &a.Query, nil)
 	a.readTokenKeys(t)
-	if !knownType {
-		return
+	if len(t.doc.faults) > earlierFaults {
+		return // what follows would only be their echoes
 	}
 	for _, key := range t.keys {
 		if t.known[key] && !a.takes(key) {
