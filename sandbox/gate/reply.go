@@ -28,7 +28,7 @@ func (x *exchange) receive(ctx context.Context, response *http.Response) (*Reply
 	if x.Method == http.MethodHead || response.StatusCode == http.StatusNoContent || response.StatusCode == http.StatusNotModified {
 		length = 0
 	}
-	if length > limit {
+	if length > wireLimit(limit) || length > limit && len(response.Header["Content-Encoding"]) == 0 {
 		return nil, tooLarge(limit)
 	}
 	var body []byte
@@ -63,14 +63,17 @@ func (x *exchange) openReply(ctx context.Context, response *http.Response, limit
 	if wrongType != nil && response.ContentLength > 0 {
 		return nil, wrongType
 	}
-	// The wire has a cap too, since compressed data can go on without giving a byte.
-	wire := &cappedReader{source: x.watchdog.watch(response.Body), limit: limit, left: max(limit, limit+limit/8+4<<10)}
+	wire := &cappedReader{source: x.watchdog.watch(response.Body), limit: limit, left: wireLimit(limit)}
 	decoded, err := decode(wire, response.Header["Content-Encoding"])
 	if err != nil {
 		return nil, err
 	}
 	return &countedReader{ctx: ctx, exchange: x, refusal: wrongType, source: cappedReader{source: decoded, limit: limit, left: limit}}, nil
 }
+
+// wireLimit caps compressed data, which can go on without giving a byte. It
+// leaves room for data that compression has made longer.
+func wireLimit(limit int64) int64 { return max(limit, limit+limit/8+4<<10) }
 
 // checkType applies the service's `types`. Its verdict matters only if there is a body.
 func (x *exchange) checkType(header http.Header) error {
