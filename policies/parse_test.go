@@ -252,3 +252,13 @@ func FuzzFiles(f *testing.F) {
 		}
 	})
 }
+
+func TestKindOf(t *testing.T) {
+	for text, want := range map[string]Kind{
+		testFullPolicy: PolicyKind, testShop: ServiceKind, testSettings: SettingsKind, "ask = []": PolicyKind, "[": PolicyKind,
+	} {
+		if got := KindOf([]byte(text)); got != want {
+			t.Errorf("%s is a %s file, not %s", quote(text), want, got)
+		}
+	}
+}

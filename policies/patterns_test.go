@@ -143,7 +143,7 @@ func FuzzPattern(f *testing.F) {
 
 // The pattern made for a request must allow it, and as a deny rule must stop it.
 func FuzzPatternFor(f *testing.F) {
-	for _, seed := range []string{"https://a.example./x%2f;y//", "http://[2606::1]:81/a%3Fb/c.", "https://a/;/b/;c"} {
+	for _, seed := range []string{"https://a.example./x%2f;y//", "http://[2606::1]:81/a%3Fb/c.", "https://a/;/b/;c", "http://0../"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, raw string) {
