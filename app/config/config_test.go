@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
 	shopPolicy  = "version = 1\n[services.shop]\n"
-	brokenFile  = "version = 1\n[netwrok]\n"
+	brokenFile  = "version = 1\n[no_such_table]\n"
 	shopService = "version = 1\norigins = ['https://shop.example']\nreads = ['GET /a']\nauth.headers.Authorization = '{key}'\n"
 )
 

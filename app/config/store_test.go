@@ -269,7 +269,7 @@ func TestAllowSmugglesNothingIn(t *testing.T) {
 func TestAllowChangesNothingIfItFails(t *testing.T) {
 	guarded := allowing("a") + strings.Replace(failingTest, "'allow'", "'deny'", 1)
 	r := newRig(t, guarded)
-	for _, c := range []struct{ onDisk, host, part string }{{guarded, "c", "failed"}, {brokenFile, "b", "netwrok"}} {
+	for _, c := range []struct{ onDisk, host, part string }{{guarded, "c", "failed"}, {brokenFile, "b", "no_such_table"}} {
 		r.savePolicy(c.onDisk)
 		wantError(t, r.w.Allow("", "GET https://"+c.host+".example"), c.part)
 		if got := read(r.home.Policy("p")).text(); got != c.onDisk || allowed(r.w.Rules()) != "a" {

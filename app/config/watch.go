@@ -33,8 +33,8 @@ func (s *Store) watch(newWatcher func() (*fsnotify.Watcher, error)) {
 			return
 		case <-events:
 			noticed = true
-		case <-faults: // events were lost
-			noticed = true
+		case fault := <-faults:
+			noticed = fault != nil // events may have been lost
 		case <-s.rewatch:
 			noticed = false
 		case <-poll.C:
