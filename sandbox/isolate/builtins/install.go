@@ -2,19 +2,44 @@ package builtins
 
 import (
 	"time"
-	_ "time/tzdata" // a confined worker cannot read the system's zone files
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/builtins/intl"
 )
 
 // Preload does what needs the operating system. Call it before confinement.
 func Preload() {
-	time.Now().Zone() // the local zone is read on first use
+	intl.LocalZone() // this also makes package time read the zone's rules
 }
 
 // Install adds everything that the package comment lists to a fresh runtime.
 func Install(vm *goja.Runtime) {
 	installJSON(vm)
+	installLocales(vm)
+
+	globals := vm.GlobalObject()
+	(&module{vm: vm, file: "url.js", host: urlHost}).provide(globals, "URL", "URLSearchParams")
+	(&module{vm: vm, file: "text.js", host: textHost}).provide(globals, "TextEncoder", "TextDecoder")
+	(&module{vm: vm, file: "crypto.js", host: cryptoHost}).provide(globals, "crypto")
+	language := &module{vm: vm, file: "language.js", host: languageHost}
+	language.provide(globals, "structuredClone")
+	language.provide(global(vm, "Array"), "fromAsync")
+
+	define(globals, "atob", vm.ToValue(atob))
+	define(globals, "btoa", vm.ToValue(btoa))
+	symbol := global(vm, "Symbol")
+	define(symbol, "dispose", goja.NewSymbol("Symbol.dispose"))
+	define(symbol, "asyncDispose", goja.NewSymbol("Symbol.asyncDispose"))
+	start := time.Now()
+	Lazy(vm, globals, "performance", func() goja.Value { return performance(vm, start) })
+}
+
+func performance(vm *goja.Runtime, start time.Time) goja.Value {
+	object := vm.NewObject()
+	define(object, "timeOrigin", vm.ToValue(float64(start.UnixMicro())/1000))
+	define(object, "now", vm.ToValue(func() float64 { return float64(time.Since(start).Microseconds()) / 1000 }))
+	return object
 }
 
 // Lazy gives object a property whose value is made when it is first read. From

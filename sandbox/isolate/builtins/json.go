@@ -126,7 +126,7 @@ func revive(vm *goja.Runtime, reviver goja.Callable, holder *goja.Object, name s
 				_ = setOwn(object, key, revived)
 			}
 		}
-		if object.ClassName() == "Array" {
+		if kind(object) == "Array" {
 			for i := range get(object, "length").ToInteger() {
 				visit(strconv.FormatInt(i, 10))
 			}

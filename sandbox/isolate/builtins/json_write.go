@@ -38,7 +38,7 @@ func (k jsonKey) String() string {
 
 func (w *jsonWriter) setReplacer(replacer goja.Value) {
 	w.replacer, _ = goja.AssertFunction(replacer)
-	if list, ok := replacer.(*goja.Object); ok && list.ClassName() == "Array" {
+	if list, ok := replacer.(*goja.Object); ok && kind(list) == "Array" {
 		w.only = []string{}
 		for i := range get(list, "length").ToInteger() {
 			name := w.unbox(orUndefined(list.GetIdx(i)))

@@ -91,6 +91,21 @@ func newError(vm *goja.Runtime, class, format string, args ...any) *goja.Object 
 	return must(vm.New(global(vm, class), vm.ToValue(fmt.Sprintf(format, args...))))
 }
 
+// namedError stands in for a DOMException, which scripts tell apart by name.
+func namedError(vm *goja.Runtime, name, format string, args ...any) *goja.Object {
+	failure := newError(vm, "Error", format, args...)
+	define(failure, "name", vm.ToValue(name))
+	return failure
+}
+
+func mustBytes(vm *goja.Runtime, value goja.Value) []byte {
+	data, ok := Bytes(vm, value)
+	if !ok {
+		panic(vm.NewTypeError("expected an ArrayBuffer, a typed array or a DataView; for text, use new TextEncoder().encode(text)"))
+	}
+	return data
+}
+
 // kind names what an object really is, whatever its prototype says: its goja
 // class, but also "Map", "Set", "BigInt", "Promise", "ArrayBuffer" and
 // "TypedArray", which goja files under "Object".
@@ -102,6 +117,8 @@ func kind(object *goja.Object) string {
 	switch exported := object.ExportType(); {
 	case exported == reflect.TypeFor[map[string]any](), exported == nil:
 		return class
+	case exported == reflect.TypeFor[goja.Proxy]():
+		return proxyKind(object)
 	case exported == reflect.TypeFor[[][2]any]():
 		return "Map"
 	case exported == reflect.TypeFor[[]any]():
@@ -116,4 +133,16 @@ func kind(object *goja.Object) string {
 		return "TypedArray"
 	}
 	return class
+}
+
+// proxyKind is "Array" for a proxy of an array, as Array.isArray has it.
+func proxyKind(object *goja.Object) string {
+	for object != nil && object.ExportType() == reflect.TypeFor[goja.Proxy]() {
+		proxy, _ := object.Export().(goja.Proxy)
+		object = proxy.Target()
+	}
+	if object != nil && object.ClassName() == "Array" {
+		return "Array"
+	}
+	return "Object"
 }
