@@ -13,10 +13,9 @@ import (
 	"strings"
 
 	"filippo.io/age"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"gatehouse/internal/atomicfile"
+	"gatehouse/internal/textfile"
 )
 
 const (
@@ -113,12 +112,10 @@ func (k *keyFile) decrypt(path string, keys []age.Identity) ([]byte, error) {
 
 // keys reads the key file. An empty one, as mktemp leaves, counts as missing.
 func (k *keyFile) keys() ([]age.Identity, error) {
-	file, err := os.Open(k.path)
-	if err != nil {
-		return nil, fmt.Errorf("read the key file that %s names: %w", KeyFileVariable, err)
+	text, err := textfile.Read(k.path, maxKeyFile)
+	if err == nil {
+		text, err = textfile.Decode(text)
 	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxKeyFile), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, fmt.Errorf("read the key file that %s names: %w", KeyFileVariable, err)
 	}
@@ -188,9 +185,6 @@ func appendPrivately(path, text string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
-	}
-	if info, statErr := file.Stat(); statErr != nil || !info.Mode().IsRegular() {
-		return errors.Join(fmt.Errorf("%s is not an ordinary file", path), file.Close())
 	}
 	if err = os.Chmod(path, 0o600); err == nil {
 		_, err = file.WriteString(text)

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -77,9 +78,16 @@ func (m *masker) mask(data []byte) []byte {
 	var masked []byte
 	s := search{data: data}
 	copied := 0
-	for at := x.candidate(data, 0); at < len(data); at = x.candidate(data, max(at+1, copied)) {
+	for at := x.candidate(data, 0); at < len(data); at = x.candidate(data, at+1) {
 		end, marker := s.longest(x, at)
-		if end == 0 {
+		if end <= copied {
+			continue
+		}
+		if at < copied { // it overlaps the last match, whose marker stands for both
+			if strings.ContainsRune(marker, 0) {
+				end -= (end - copied) % 2 // UTF-16 also matches one byte off, in the other order
+			}
+			copied = escapeEnd(data, copied, end)
 			continue
 		}
 		if masked == nil {

@@ -81,23 +81,24 @@ func (j *Journal) await(e entry) error {
 }
 
 func (j *Journal) push(e entry) {
-	j.pushGap(e.task)
 	if len(j.queue) == 0 {
 		signal(j.pending)
 	}
-	j.queue = append(j.queue, e)
+	j.queue = append(j.withGap(j.queue, e.task), e)
 	j.size += e.size()
 }
 
-// pushGap owns up to a task's dropped rows, ahead of any later row of it.
-func (j *Journal) pushGap(task int64) {
-	if lost := j.lost[task]; lost > 0 {
-		delete(j.lost, task)
-		j.push(entry{
-			kind: gap, task: task, time: now(), lost: lost,
-			rowType: TypeGap, fields: fmt.Sprintf(`{"lost_rows":%d}`, lost),
-		})
+// withGap appends to queue an account of a task's dropped rows, if it has any.
+// It must go ahead of any later row of that task.
+func (j *Journal) withGap(queue []entry, task int64) []entry {
+	lost := j.lost[task]
+	if lost == 0 {
+		return queue
 	}
+	delete(j.lost, task)
+	e := entry{kind: gap, task: task, time: now(), lost: lost, rowType: TypeGap, fields: fmt.Sprintf(`{"lost_rows":%d}`, lost)}
+	j.size += e.size()
+	return append(queue, e)
 }
 
 // run is the writer. It holds no timer while there is nothing to write.
@@ -131,7 +132,7 @@ func (j *Journal) take() (batch []entry, last bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for task := range j.lost {
-		j.pushGap(task)
+		j.queue = j.withGap(j.queue, task)
 	}
 	batch, j.queue = j.queue, nil
 	return batch, j.closed
@@ -142,7 +143,7 @@ func (j *Journal) take() (batch []entry, last bool) {
 func (j *Journal) settle(batch []entry, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	kept := batch[:0]
+	var kept []entry
 	for _, e := range batch {
 		if e.done != nil && err != nil {
 			e.done <- err
@@ -150,12 +151,15 @@ func (j *Journal) settle(batch []entry, err error) {
 			e.done <- e.refusal
 		}
 		if err != nil && (e.kind == batched || e.kind == end) {
+			if e.kind == end {
+				kept = j.withGap(kept, e.task)
+			}
 			e.done = nil
 			kept = append(kept, e)
 			continue
 		}
 		if err != nil && e.kind == gap {
-			j.lost[e.task] += e.lost
+			j.lost[e.task] += e.lost // so that retries make one gap, not one each
 		}
 		j.size -= e.size()
 	}

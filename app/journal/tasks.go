@@ -41,3 +41,27 @@ func Tasks(ctx context.Context, db *sql.DB) ([]Summary, error) {
 	}
 	return tasks, nil
 }
+
+// Counts says how many requests a task made, and what became of them.
+type Counts struct {
+	Requests int64 `json:"requests"`
+	Writes   int64 `json:"writes"`  // that were let through
+	Refused  int64 `json:"refused"` // for any reason
+}
+
+// Count reads one task's rows, which Tasks does not have to.
+func Count(ctx context.Context, db *sql.DB, task string) (Counts, error) {
+	c, err := findChain(ctx, db, task)
+	if err != nil {
+		return Counts{}, err
+	}
+	var counts Counts
+	err = db.QueryRowContext(ctx, `SELECT count(*),
+			count(*) FILTER (WHERE fields ->> 'write' AND fields ->> 'refused' IS NULL), count(fields ->> 'refused')
+		FROM journal WHERE id BETWEEN ? AND ? AND task = ? AND type = 'request' AND json_valid(fields)`,
+		c.firstRow, c.lastRow, c.number).Scan(&counts.Requests, &counts.Writes, &counts.Refused)
+	if err != nil {
+		return Counts{}, fmt.Errorf("count the requests of %s: %w", task, err)
+	}
+	return counts, nil
+}
