@@ -182,7 +182,7 @@ func parseSite(text string, impliedPort int) (site, error) {
 		return s, errors.New("in a host, * stands alone or before a name, as in *.example.com")
 	case u.host[0] == '.':
 		return s, fmt.Errorf("a host cannot begin with a dot; write %s", quote("*"+u.host))
-	case strings.ContainsAny(u.host, "!\"$&'()+,;=`{}~"):
+	case strings.ContainsAny(u.host, "!\"$&'()+,;=`{}~"), strings.Contains(u.host, ".."):
 		return s, fmt.Errorf("%s is not a host name", quote(s.host))
 	}
 	if s.host = u.name(); below {

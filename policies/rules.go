@@ -111,7 +111,7 @@ func (c *call) narrowestPattern() (string, bool) {
 		text += c.url.path
 	}
 	p, err := parsePattern(text, 0)
-	if err != nil || strings.Contains(p.canonical, "*") || p.site.host != c.url.name() || len(p.methods) != 1 {
+	if err != nil || strings.Contains(p.canonical, "*") || len(p.canonical) > maxPatternSize || len(p.methods) != 1 {
 		return "", false
 	}
 	return p.canonical, true
