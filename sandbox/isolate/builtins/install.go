@@ -15,7 +15,7 @@ func Preload() {
 
 // Install adds everything that the package comment lists to a fresh runtime.
 func Install(vm *goja.Runtime) {
-	installJSON(vm)
+	amend(vm, "JSON", func(json *goja.Object) { installJSON(vm, json) })
 	installLocales(vm)
 
 	globals := vm.GlobalObject()
@@ -58,6 +58,16 @@ func Lazy(vm *goja.Runtime, object *goja.Object, name string, build func() goja.
 		return value
 	})
 	_ = object.DefineAccessorProperty(name, access, access, goja.FLAG_TRUE, goja.FLAG_FALSE) // see define
+}
+
+// amend changes one of goja's globals when a script first names it. That suits
+// only an object that no literal leads to.
+func amend(vm *goja.Runtime, name string, change func(*goja.Object)) {
+	object := global(vm, name)
+	Lazy(vm, vm.GlobalObject(), name, func() goja.Value {
+		change(object)
+		return object
+	})
 }
 
 // define sets a property the way built-in methods are set. It can fail only on

@@ -48,8 +48,7 @@ func Stringify(vm *goja.Runtime, value goja.Value) ([]byte, error) {
 	return w.out, nil
 }
 
-func installJSON(vm *goja.Runtime) {
-	json := global(vm, "JSON")
+func installJSON(vm *goja.Runtime, json *goja.Object) {
 	define(json, "parse", vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		value := parse(vm, jsonSource(call.Argument(0)))
 		reviver, ok := goja.AssertFunction(call.Argument(1))

@@ -173,7 +173,7 @@ func (p *jsonParser) text() seenString {
 	for i, c := range rest {
 		if c == '"' && (bits < utf8.RuneSelf || utf8.Valid(rest[:i])) {
 			p.at += i + 1
-			slot := &p.seen[int(hash>>16)&(len(p.seen)-1)]
+			slot := &p.seen[int(hash*0x9E3779B1>>16)&(len(p.seen)-1)]
 			if slot.value == nil || slot.text != string(rest[:i]) {
 				slot.text = string(rest[:i])
 				slot.value = p.vm.ToValue(slot.text)
@@ -183,7 +183,7 @@ func (p *jsonParser) text() seenString {
 		if c < ' ' || c == '\\' || c == '"' {
 			break
 		}
-		hash = (hash + uint32(c)) * 0x9E3779B1
+		hash += hash<<5 + uint32(c)
 		bits |= c
 	}
 	return p.escapedText()

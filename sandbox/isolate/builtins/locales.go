@@ -30,9 +30,12 @@ func installLocales(vm *goja.Runtime) {
 	}
 	method("Number", "toLocaleString", l.numberToString)
 	method("BigInt", "toLocaleString", l.numberToString)
-	method("Date", "toLocaleString", l.dateToString(intl.DateAndTime))
-	method("Date", "toLocaleDateString", l.dateToString(intl.DateFields))
-	method("Date", "toLocaleTimeString", l.dateToString(intl.TimeFields))
+	amend(vm, "Date", func(date *goja.Object) {
+		prototype := get(date, "prototype").ToObject(vm)
+		define(prototype, "toLocaleString", vm.ToValue(l.dateToString(intl.DateAndTime)))
+		define(prototype, "toLocaleDateString", vm.ToValue(l.dateToString(intl.DateFields)))
+		define(prototype, "toLocaleTimeString", vm.ToValue(l.dateToString(intl.TimeFields)))
+	})
 	method("Array", "toLocaleString", l.arrayToString())
 	method("String", "localeCompare", func(call goja.FunctionCall) goja.Value {
 		collator := format(l, "collator", call.Argument(1), call.Argument(2), intl.NewCollator)

@@ -30,9 +30,13 @@ func NewCollator(locale *Locale, options Options) (*Collator, error) {
 	c.note("ignorePunctuation", c.ignorePunctuation)
 	c.note("collation", "default")
 	c.note("numeric", c.numeric)
-	c.upperFirst = c.choice("caseFirst", "false", "upper", "lower") == "upper"
+	c.upperFirst = c.choice("caseFirst", "false", "upper", "lower") == "upper" || !c.has("caseFirst") && c.speaks("da")
+	alphabet := locale.language
+	if c.speaks("nb", "no") {
+		alphabet = "nn" // the only Norwegian that x/text sorts
+	}
 	level := map[string]string{"base": "level1", "case": "level1", "accent": "level2", "variant": "level3"}[sensitivity]
-	c.order = collate.New(language.Make(locale.language), collate.OptionsFromTag(language.Make("und-u-ks-"+level)))
+	c.order = collate.New(language.Make(alphabet), collate.OptionsFromTag(language.Make("und-u-ks-"+level)))
 	return c, c.err
 }
 

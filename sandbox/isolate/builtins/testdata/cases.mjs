@@ -77,6 +77,7 @@ each(lines(String.raw`
   ["base", "accent", "case", "variant"].map((sensitivity) => ["A", "á", "b"].map((s) => "a".localeCompare(s, "en", {sensitivity})))
   [["b", "a", "B", "A"].sort(new Intl.Collator("en", {caseFirst: "upper"}).compare), "a-b".localeCompare("ab", "en", {ignorePunctuation: true})]
   ["яблоко", "Ёж", "ель", "Арбуз", "йод", "иней", "жук"].sort(new Intl.Collator("ru").compare)
+  ["da", "nb"].map((l) => ["å", "z", "a", "A", "ø", "æ"].sort(new Intl.Collator(l).compare))
   [["中", "啊", "北", "上"].sort(new Intl.Collator("zh").compare), ["さ", "ア", "か", "あ"].sort(new Intl.Collator("ja").compare)]
   [Intl.getCanonicalLocales(["EN-us", "de"]), Intl.NumberFormat.supportedLocalesOf(["de", "xx"]), Intl.Collator() instanceof Intl.Collator]
   ((u) => ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"].map((p) => u[p]))(new URL("../a b?q=é#h", "HTTPS://u:p@Bücher.example:8443/x/y/z"))
