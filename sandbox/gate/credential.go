@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
@@ -90,8 +91,10 @@ func (c credential) attach(request *http.Request) {
 // recall readies the mask for a server that knows a secret, and may show it
 // even to a request that did not carry it. It reports whether u is such a server's.
 func (s *Session) recall(ctx context.Context, rules *policies.Rules, u *policies.URL) (known bool) {
+	// A final dot names the same server.
+	origin := strings.Replace(u.Origin(), u.Hostname(), strings.TrimRight(u.Hostname(), "."), 1)
 	for _, service := range rules.Services {
-		if slices.Contains(service.Origins, u.Origin()) {
+		if slices.Contains(service.Origins, origin) || slices.Contains(service.Origins, u.Origin()) {
 			s.config.Keys.Recall(ctx, service)
 			known = true
 		}

@@ -71,6 +71,14 @@ func TestEchoedSecretsAreMaskedInEveryEncoding(t *testing.T) {
 	}
 }
 
+func TestAHeaderNamedAfterASecretIsDropped(t *testing.T) {
+	w := newWorld(t, openPolicy)
+	w.recalled.Store(true)
+	header := http.Header{"X-" + secret: {"1"}, "X-Tag": {"kept"}}
+	w.session.masker.header(header)
+	want(t, "the headers", fmt.Sprint(header), "map[X-Tag:[kept]]")
+}
+
 func TestRepliesThatCouldHideASecretAreRefused(t *testing.T) {
 	key := []byte(secret)
 	for name, c := range map[string]struct {

@@ -73,6 +73,7 @@ func TestBadRequestsAreRefusedAndJournalled(t *testing.T) {
 	refuses(post.with("Content_Type", "text/plain"), fault.Invalid, "write Content-Type")
 	refuses(shop("GET", "/").with("Range", "bytes=0-3"), fault.Invalid, "part of a reply")
 	refuses(get("https://shop.example.com/").with("range", "bytes=0-3"), fault.Invalid, "part of a reply")
+	refuses(get("https://shop.example.com./").with("Range", "bytes=0-3"), fault.Invalid, "part of a reply")
 	refuses(shop("GET", "/").sending("x"), fault.Invalid, "cannot have a body")
 	refuses(shop("head", "/").sending("x"), fault.Invalid, "cannot have a body")
 	refuses(get("wss://shop.example.com/"), fault.Invalid, "WebSocket")
