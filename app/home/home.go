@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/adrg/xdg"
 )
@@ -100,5 +101,31 @@ func (h Home) Secrets() string { return filepath.Join(h.Data, "secrets") }
 // StopMarker is the file whose presence means that everything is stopped.
 func (h Home) StopMarker() string { return filepath.Join(h.Data, "stopped") }
 
+// Run is the folder of the running core's lock and socket. MCP clients strip
+// the XDG variables, so for the default home it rests on the person's home
+// folder alone.
+func (h Home) Run() string {
+	person, err := os.UserHomeDir()
+	if h.ID != "" || err != nil || runtime.GOOS == "windows" {
+		return h.Data
+	}
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(person, "Library", "Application Support", "gatehouse")
+	}
+	return filepath.Join(person, ".local", "state", "gatehouse")
+}
+
 // Lock is the file that the running core holds locked.
-func (h Home) Lock() string { return filepath.Join(h.Data, "core.lock") }
+func (h Home) Lock() string { return filepath.Join(h.Run(), "core.lock") }
+
+// CreateRun makes the Run folder, open to its owner alone.
+func (h Home) CreateRun() error {
+	err := os.MkdirAll(h.Run(), 0o700)
+	if err == nil {
+		err = Restrict(h.Run())
+	}
+	if err != nil {
+		return fmt.Errorf("make the folder for Gatehouse's socket: %w", err)
+	}
+	return nil
+}

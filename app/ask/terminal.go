@@ -1,0 +1,158 @@
+package ask
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"gatehouse/sandbox/guard"
+)
+
+// swapWindow is how long after a question vanishes that a line is taken to have
+// been meant for it, and not for the next.
+const swapWindow = 3 * time.Second
+
+// Terminal asks the questions one at a time on a terminal.
+type Terminal struct {
+	In    io.Reader
+	Out   io.Writer
+	Width int // in columns; 80 if not known
+}
+
+// Serve answers the queue's questions from the terminal until ctx ends. Once
+// the input has ended, each question is denied.
+func (t Terminal) Serve(ctx context.Context, queue *Queue) {
+	changed := make(chan struct{}, 1)
+	defer queue.Watch(func(Event) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})()
+	p := &prompter{Terminal: t, queue: queue}
+	lines := t.lines(ctx)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed:
+		case line, open := <-lines:
+			if open {
+				p.read(line)
+			} else {
+				lines, p.inputEnded = nil, true
+			}
+		}
+		p.advance()
+	}
+}
+
+func (t Terminal) lines(ctx context.Context) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		reader := bufio.NewReader(t.In)
+		for {
+			line, err := readLine(reader)
+			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+				return
+			}
+			select {
+			case lines <- strings.ToLower(string(line)):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return lines
+}
+
+// prompter is the state of a terminal between two events.
+type prompter struct {
+	Terminal
+	queue *Queue
+
+	shown      *guard.Question
+	vanished   time.Time // when a shown question last closed without an answer
+	paused     bool      // waiting for Enter before showing the next
+	inputEnded bool
+}
+
+// advance brings the screen up to date with the queue.
+func (p *prompter) advance() {
+	waiting := p.queue.Waiting()
+	if p.inputEnded {
+		for _, q := range waiting {
+			p.queue.Answer(q.ID, guard.Answer{Choice: guard.Deny})
+			fmt.Fprintf(p.Out, "\nDenied, since the terminal's input has ended: %s\n", Describe(q).Title)
+		}
+		return
+	}
+	if p.shown != nil {
+		if len(waiting) > 0 && waiting[0].ID == p.shown.ID {
+			return
+		}
+		fmt.Fprintln(p.Out, "\nThat question no longer needs an answer.")
+		p.shown, p.vanished = nil, time.Now()
+	}
+	switch {
+	case len(waiting) == 0 || p.paused:
+	case time.Since(p.vanished) < swapWindow:
+		p.paused = true
+		fmt.Fprint(p.Out, "Another is waiting. Press Enter to see it. ")
+	default:
+		p.shown = &waiting[0]
+		p.show(Describe(*p.shown), len(waiting)-1, false)
+	}
+}
+
+// read takes one line that the person typed.
+func (p *prompter) read(line string) {
+	if p.shown == nil {
+		p.paused, p.vanished = false, time.Time{}
+		return
+	}
+	view := Describe(*p.shown)
+	if line == "v" || line == "view" {
+		p.show(view, 0, true)
+		return
+	}
+	for _, key := range keys(view) {
+		if line != key.letter && line != key.word && (line != "" || key.answer.Choice != guard.Deny) {
+			continue
+		}
+		if p.queue.Answer(p.shown.ID, key.answer) {
+			fmt.Fprintln(p.Out, key.done)
+			p.shown = nil
+		}
+		return
+	}
+	fmt.Fprint(p.Out, "Type one of the letters above, or Enter to deny: ")
+}
+
+// key is one thing that the person can type.
+type key struct {
+	letter, word, meaning, done string
+	answer                      guard.Answer
+}
+
+func keys(view View) []key {
+	keys := []key{{"n", "no", "Deny (also Enter).", "Denied.", guard.Answer{Choice: guard.Deny}}}
+	for _, option := range view.Scopes {
+		answer := guard.Answer{Choice: guard.Allow, Scope: option.Scope}
+		if option.Scope == guard.Once {
+			keys = append(keys, key{"y", "yes", view.Yes + ", this once.", "Allowed.", answer})
+		} else {
+			word := string(option.Scope)
+			keys = append(keys, key{word[:1], word, option.Label + ". " + option.Meaning, "Allowed.", answer})
+		}
+	}
+	if view.CanStop {
+		keys = append(keys, key{"s", "stop", "Deny, and stop the task.", "Stopped.", guard.Answer{Choice: guard.Stop}})
+	}
+	return keys
+}

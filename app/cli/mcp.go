@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"gatehouse/app/control"
+	"gatehouse/app/launch"
+	"gatehouse/app/mcp"
+	"gatehouse/app/task"
+)
+
+func mcpCommand(env *environment) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve an MCP client on stdin and stdout",
+		Long: "Speaks the Model Context Protocol on stdin and stdout; an MCP client starts it.\n" +
+			"It joins the running core. With none, it starts the tray app where there is a\n" +
+			"desktop, else a core with no approver that ends with its last client.",
+		Example: "  In the client's configuration:\n" +
+			`    "gatehouse": {"command": "/full/path/to/gatehouse", "args": ["mcp"]}` + "\n" +
+			"  With a policy of its own:\n" +
+			`    "gatehouse": {"command": "/full/path/to/gatehouse", "args": ["mcp", "--policy", "shop"]}`,
+		Args: cobra.NoArgs,
+	}
+	policy := env.policyFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if env.interactive() {
+			env.warn("waiting for an MCP client on stdin; `gatehouse mcp --help` shows how to set one up")
+		}
+		return mcp.Serve(command.Context(), env.in, env.out, func(ctx context.Context) (*control.Client, error) {
+			return launch.Join(ctx, env.home, &task.Options{Policy: *policy})
+		})
+	}
+	return command
+}

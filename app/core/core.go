@@ -1,0 +1,188 @@
+// Package core wires Gatehouse's parts together. The tray app, `serve` and
+// `run` each host one of these, and a home has at most one at a time.
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"gatehouse/app/ask"
+	"gatehouse/app/config"
+	"gatehouse/app/control"
+	"gatehouse/app/home"
+	"gatehouse/app/journal"
+	"gatehouse/app/store"
+	"gatehouse/app/task"
+	"gatehouse/internal/version"
+	"gatehouse/sandbox/gate"
+	"gatehouse/sandbox/isolate"
+	"gatehouse/vault"
+)
+
+// Options say how a core is hosted.
+type Options struct {
+	Home home.Home
+	// Worker is the gatehouse program that runs scripts; by default, this one.
+	Worker string
+	// Approver is set if the host will answer the core's Questions.
+	Approver bool
+	// Background marks a core that nobody started by hand. It gives way to one
+	// that is, and ends with its last client.
+	Background bool
+	// TakeOver ends a background core that holds the home, rather than failing.
+	TakeOver bool
+	// Notice, if set, is told what the person should know, such as a broken edit.
+	Notice func(message string)
+}
+
+// Core is a running Gatehouse.
+type Core struct {
+	options   Options
+	questions *ask.Queue
+	journal   *journal.Journal
+	tasks     *task.Manager
+	watchers  watchers
+
+	wired   chan struct{} // closed when every part is in place
+	closers []func()      // in the order of opening
+	closing sync.Once
+	done    chan struct{}
+}
+
+// Start starts a core. It fails with ErrRunning if the home has one.
+func Start(options Options) (*Core, error) {
+	if options.Notice == nil {
+		options.Notice = func(string) {}
+	}
+	c := &Core{options: options, wired: make(chan struct{}), done: make(chan struct{})}
+	if err := c.open(); err != nil {
+		c.Close()
+		return nil, err
+	}
+	close(c.wired)
+	if options.Background {
+		go c.endWithLastClient()
+	}
+	return c, nil
+}
+
+func (c *Core) open() error {
+	h := c.options.Home
+	if err := errors.Join(h.Create(), h.CreateRun()); err != nil {
+		return err
+	}
+	unlock, err := c.lock()
+	if err != nil {
+		return err
+	}
+	c.onClose(unlock)
+	if err := config.WriteDefault(h); err != nil {
+		return err
+	}
+	isolates, err := c.openIsolates()
+	if err != nil {
+		return err
+	}
+	if err := c.openJournal(); err != nil {
+		return err
+	}
+	files, err := c.openConfig()
+	if err != nil {
+		return err
+	}
+	accounts := vault.NewAccounts(OpenVault(h))
+	exit := gate.New(gate.Config{
+		Keys: accounts, UserAgent: "Gatehouse/" + version.Version,
+		Proxy: func() string { return files.Settings().Proxy },
+	})
+	c.onClose(exit.Close)
+
+	c.tasks = task.NewManager(task.Shared{
+		Home: h, Config: files, Journal: c.journal, Gate: exit, Isolates: isolates, Accounts: accounts,
+		Questions: c.questions, Changed: c.watchers.notify,
+	})
+	server, err := control.Listen(h, control.Backend{Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield})
+	if err != nil {
+		return fmt.Errorf("open Gatehouse's socket: %w", err)
+	}
+	c.onClose(server.Close)
+	c.onClose(c.tasks.Close)
+	return nil
+}
+
+// OpenVault returns a home's vault.
+func OpenVault(h home.Home) *vault.Vault {
+	return vault.Open(vault.Config{HomeID: h.ID, Dir: h.Secrets(), KeyFile: os.Getenv(vault.KeyFileVariable)})
+}
+
+func (c *Core) openIsolates() (pool *isolate.Pool, err error) {
+	worker := c.options.Worker
+	if worker == "" {
+		if worker, err = os.Executable(); err != nil {
+			return nil, fmt.Errorf("find the program that runs scripts: %w", err)
+		}
+	}
+	pool = isolate.NewPool(worker)
+	c.onClose(pool.Close)
+	return pool, nil
+}
+
+func (c *Core) openJournal() error {
+	db, err := store.Open(c.options.Home.Database())
+	if err != nil {
+		return err
+	}
+	c.journal = journal.New(db)
+	c.onClose(func() {
+		if err := errors.Join(c.journal.Close(), db.Close()); err != nil {
+			c.options.Notice("the journal's last rows could not be written: " + err.Error())
+		}
+	})
+	// On a full disk the core still serves reads, and the next start tries again.
+	if _, err := c.journal.CloseAbandoned(); err != nil {
+		c.options.Notice("the tasks that a crash left open could not be closed: " + err.Error())
+	}
+	return nil
+}
+
+func (c *Core) onClose(closer func()) { c.closers = append(c.closers, closer) }
+
+// Close refuses what is waiting, ends every task and frees the home. It may be
+// called more than once, and returns when all is closed.
+func (c *Core) Close() {
+	c.closing.Do(func() {
+		for _, closer := range slices.Backward(c.closers) {
+			closer()
+		}
+		close(c.done)
+	})
+}
+
+// Done is closed once the core is.
+func (c *Core) Done() <-chan struct{} { return c.done }
+
+// Questions returns the queue that the host answers, or nil without an approver.
+func (c *Core) Questions() *ask.Queue { return c.questions }
+
+// StopEverything ends every task, and admits none until Resume.
+func (c *Core) StopEverything() error {
+	_, err := c.tasks.StopEverything()
+	return err
+}
+
+// Resume undoes every stop. It is for the person's own click, and asks nothing.
+func (c *Core) Resume() error { return c.tasks.Resume() }
+
+// ready waits until a part that started early may use the others.
+func (c *Core) ready(ctx context.Context) error {
+	select {
+	case <-c.wired:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

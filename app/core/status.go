@@ -1,0 +1,72 @@
+package core
+
+import "sync"
+
+// Status is what a tray icon shows.
+type Status struct {
+	Stopped bool // everything is, until Resume
+	Tasks   int
+}
+
+// Status returns the core's present state.
+func (c *Core) Status() Status {
+	load := c.tasks.Load()
+	return Status{Stopped: load.Stopped, Tasks: load.Tasks}
+}
+
+// Watch calls changed, on a goroutine of its own, after the Status has changed.
+func (c *Core) Watch(changed func()) (stop func()) {
+	wake, remove := c.watchers.add()
+	stopped, last := make(chan struct{}), c.Status()
+	go func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-c.done:
+				return
+			case <-wake:
+			}
+			if now := c.Status(); now != last {
+				last = now
+				changed()
+			}
+		}
+	}()
+	return sync.OnceFunc(func() {
+		remove()
+		close(stopped)
+	})
+}
+
+// watchers wakes those who wait for a change, without ever blocking on them.
+type watchers struct {
+	mu  sync.Mutex
+	all map[chan struct{}]struct{}
+}
+
+func (w *watchers) add() (wake <-chan struct{}, remove func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.all == nil {
+		w.all = map[chan struct{}]struct{}{}
+	}
+	channel := make(chan struct{}, 1)
+	w.all[channel] = struct{}{}
+	return channel, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.all, channel)
+	}
+}
+
+func (w *watchers) notify() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for channel := range w.all {
+		select {
+		case channel <- struct{}{}:
+		default:
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"gatehouse/app/ask"
+	"gatehouse/internal/plain"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+// maxKept bounds each text of a question that the journal keeps.
+const maxKept = 1 << 20
+
+// Ask implements guard.Approver. A time-out, or the answer "stop", ends the task.
+func (t *task) Ask(ctx context.Context, question guard.Question) (guard.Answer, error) {
+	c := t.connection
+	if err := c.nobodyToAsk(); err != nil {
+		return guard.Answer{}, err
+	}
+	defer callOf(ctx).asking()()
+	question.Task, question.Client, question.Workspace = t.id, t.client, c.options.Policy
+	answer, err := askRecorded(ctx, c.manager.Questions, question, t.record.Append)
+	switch {
+	case fault.Is(err, fault.Unanswered):
+		c.end(t, ending{outcome: "unanswered", holds: true, cause: fault.From(err, fault.Unanswered)})
+	case err == nil && answer.Choice == guard.Stop:
+		c.end(t, endStopped)
+	}
+	return answer, err
+}
+
+// nobodyToAsk says why no question can be put for this connection, or is nil.
+func (c *Connection) nobodyToAsk() error {
+	switch {
+	case c.options.Unattended:
+		return fault.New(fault.Denied, "this run is unattended")
+	case c.manager.Questions == nil:
+		return fault.New(fault.Denied, "there is no approver to ask (the person can start gatehouse-tray, or run `gatehouse serve` in a terminal)")
+	}
+	return nil
+}
+
+// askToResume returns nil if the connection may start a task.
+func (c *Connection) askToResume(ctx context.Context, client string) error {
+	c.mu.Lock()
+	hold, previous := c.hold, c.previous
+	c.mu.Unlock()
+	if hold == free {
+		return nil
+	}
+	held := fault.New(fault.Stopped, "the task %s was stopped, and the person has not let you go on. They can with `gatehouse resume`", previous.id)
+	switch {
+	case c.manager.stopped.Load():
+		return endEverything.cause
+	case hold == declined || c.nobodyToAsk() != nil:
+		return held
+	}
+
+	defer callOf(ctx).asking()()
+	askCtx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	c.setWithdraw(withdraw)
+	answer, err := c.manager.Ask(askCtx, guard.Question{
+		Kind: guard.KindResume, Task: previous.id, Client: client, Workspace: c.options.Policy,
+		Summary: "Let this agent work again",
+		Reason:  "its last task was stopped, and it has made a new call",
+	})
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.hold == free: // resumed by other means meanwhile
+		return nil
+	case err != nil:
+		return err
+	case answer.Choice != guard.Allow:
+		c.hold = declined
+		return held
+	}
+	c.hold = free
+	return nil
+}
+
+// setWithdraw notes how to withdraw the open resume question.
+func (c *Connection) setWithdraw(withdraw context.CancelFunc) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.withdraw = withdraw
+}
+
+func (c *Connection) isHeld() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.hold != free
+}
+
+// release lets the connection start a task without asking.
+func (c *Connection) release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.hold = free
+	c.withdraw()
+}
+
+// questionRow is a question as the person saw it.
+type questionRow struct {
+	Question string               `json:"question"`
+	Kind     guard.Kind           `json:"kind"`
+	Client   string               `json:"client,omitempty"`
+	Summary  string               `json:"summary"`
+	Requests []guard.ShownRequest `json:"requests,omitempty"`
+	Rule     string               `json:"rule,omitempty"`
+	Reason   string               `json:"reason,omitempty"`
+	Detail   string               `json:"detail,omitempty"`
+	Scopes   []guard.Scope        `json:"scopes"`
+	Grant    string               `json:"grant,omitempty"`
+}
+
+type answerRow struct {
+	Question string      `json:"question"`
+	Answer   string      `json:"answer"` // a choice, "unanswered" or "withdrawn"
+	Scope    guard.Scope `json:"scope,omitempty"`
+}
+
+// askRecorded puts a question, and records it and how it ended.
+func askRecorded(ctx context.Context, queue *ask.Queue, question guard.Question, record func(string, any)) (guard.Answer, error) {
+	var id string
+	answer, err := queue.AskNoting(ctx, question, func(q guard.Question) {
+		id = q.ID
+		requests := slices.Clone(q.Requests)
+		for i := range requests {
+			requests[i].Body = plain.Clip(requests[i].Body, maxKept)
+		}
+		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
+	})
+	row := answerRow{Question: id, Answer: string(answer.Choice)}
+	switch {
+	case id == "":
+		return answer, err
+	case fault.Is(err, fault.Unanswered):
+		row.Answer = "unanswered"
+	case err != nil:
+		row.Answer = "withdrawn"
+	case answer.Choice == guard.Allow:
+		row.Scope = answer.Scope
+	}
+	record("answer", row)
+	return answer, err
+}

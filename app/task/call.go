@@ -1,0 +1,183 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"gatehouse/app/config"
+	"gatehouse/app/tools"
+	"gatehouse/sandbox/fault"
+)
+
+// Call is a request to run a tool.
+type Call struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Client is the caller's name for itself, which nothing vouches for.
+	Client string `json:"client,omitempty"`
+}
+
+// checkedCall is a call with its tool and arguments, or with why it cannot run.
+type checkedCall struct {
+	name    string
+	tool    *tools.Tool
+	args    json.RawMessage
+	refusal error
+}
+
+// Call runs a tool. A call that outlasts ask.pending_after goes on, and returns
+// an ID to wait for. If ctx ends first, the call is cancelled.
+func (c *Connection) Call(ctx context.Context, request Call) tools.Result {
+	workspace, err := c.workspace()
+	if err != nil {
+		return tools.Failure(fault.New(fault.Denied, "nothing is allowed until the person fixes the policy: %v", err))
+	}
+	defer c.busy(workspace)()
+
+	checked := checkedCall{name: request.Tool}
+	if checked.tool, checked.refusal = tools.Find(workspace.Rules().Policy, request.Tool); checked.refusal == nil {
+		checked.args, checked.refusal = checked.tool.Check(request.Arguments)
+	}
+	switch {
+	case checked.refusal == nil && request.Tool == tools.Wait:
+		return c.wait(ctx, checked.args)
+	case checked.refusal == nil && request.Tool == tools.TaskEnd:
+		return c.endTask()
+	}
+
+	run := func(ctx context.Context) tools.Result {
+		t, err := c.enter(ctx, workspace, request.Client)
+		if err != nil {
+			return tools.Failure(err)
+		}
+		return t.run(ctx, checked)
+	}
+	if c.options.OneOff || checked.refusal != nil && !c.isHeld() {
+		return run(ctx)
+	}
+	return c.runPaced(ctx, workspace, request.Tool+" "+string(checked.args), run)
+}
+
+// busy keeps the connection from counting as idle until done is called.
+func (c *Connection) busy(workspace *config.Workspace) (done func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.busyLocked(workspace)
+}
+
+func (c *Connection) busyLocked(workspace *config.Workspace) (done func()) {
+	c.calls.active++
+	c.cancelIdle()
+	return func() {
+		c.mu.Lock()
+		if c.calls.active--; c.calls.active == 0 {
+			c.restartIdle(workspace.Rules().Policy.Limits.Idle)
+		}
+		c.mu.Unlock()
+		c.manager.Changed()
+	}
+}
+
+// runPaced starts a call, or joins the like one that is pending, and waits for it.
+func (c *Connection) runPaced(ctx context.Context, workspace *config.Workspace, key string, run func(context.Context) tools.Result) tools.Result {
+	c.mu.Lock()
+	k := c.calls.like(key)
+	if k == nil {
+		var err error
+		if k, err = c.calls.add(key); err != nil {
+			c.mu.Unlock()
+			return tools.Failure(err)
+		}
+		done := c.busyLocked(workspace)
+		go func() {
+			defer done()
+			k.result = c.cut(run(k.ctx))
+			k.cancel()
+			close(k.done)
+		}()
+	}
+	k.waiters++
+	c.mu.Unlock()
+	return c.await(ctx, k)
+}
+
+// await returns a call's result, or its ID if that takes too long. The caller
+// has counted itself among the call's waiters.
+func (c *Connection) await(ctx context.Context, k *call) tools.Result {
+	patience := time.NewTimer(c.manager.Config.Settings().PendingAfter)
+	defer patience.Stop()
+	select {
+	case <-k.done:
+	case <-patience.C:
+	case <-ctx.Done():
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	k.waiters--
+	switch {
+	case ctx.Err() != nil:
+		// A pending call that has finished keeps its result, so that a retry does not run it again.
+		if k.waiters == 0 && (!k.pending || !k.finished()) {
+			k.cancel()
+			c.calls.remove(k)
+		}
+		return tools.Failure(fault.Interrupted(ctx))
+	case k.finished():
+		c.calls.remove(k)
+		return k.result
+	}
+	k.pending = true
+	return tools.Success(map[string]string{"pending": k.id})
+}
+
+func (c *Connection) wait(ctx context.Context, raw json.RawMessage) tools.Result {
+	var args struct {
+		ID string `json:"id"`
+	}
+	if err := json.Unmarshal(raw, &args); err != nil {
+		return tools.Failure(err)
+	}
+	c.mu.Lock()
+	rest, k := c.calls.takeRest(args.ID), c.calls.byID(args.ID)
+	if k != nil {
+		k.waiters++
+	}
+	c.mu.Unlock()
+	switch {
+	case rest != nil:
+		return c.cut(tools.Result{Value: rest})
+	case k != nil:
+		return c.await(ctx, k)
+	}
+	return tools.Failure(fault.New(fault.NotFound, "nothing is waiting under the ID %.40q: its result was collected already, or has expired", args.ID))
+}
+
+// cut shortens a result that is too large for a model, and keeps the rest for wait.
+func (c *Connection) cut(result tools.Result) tools.Result {
+	head, rest := tools.Cut(result.Value)
+	if result.Value = head; rest == nil {
+		return result
+	}
+	c.mu.Lock()
+	id := c.calls.keepRest(rest)
+	c.mu.Unlock()
+	result.Value = fmt.Appendf(head[:len(head)-1], `,"more":%q,"note":"This result was cut, and %d bytes remain. `+
+		`For the next part, call wait with the id %s; or use run_script to return only what you need."}`, id, len(rest), id)
+	return result
+}
+
+func (c *Connection) endTask() tools.Result {
+	t := c.current()
+	if t == nil {
+		return tools.Success(summary{Destroyed: []string{}, Kept: []string{}})
+	}
+	c.end(t, endAsked)
+	<-t.over
+	return tools.Success(struct {
+		Task string `json:"task"`
+		summary
+	}{t.id, t.summary})
+}

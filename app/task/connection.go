@@ -1,0 +1,270 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"gatehouse/app/config"
+	"gatehouse/app/home"
+	"gatehouse/app/tools"
+	"gatehouse/internal/plain"
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+// Options say who a connection's caller is.
+type Options struct {
+	Policy string `json:"policy"`
+	// OneOff is for a command that makes one call and prints all that it
+	// returns: the call never turns pending, and its result is not cut.
+	OneOff bool `json:"one_off,omitempty"`
+	// Unattended makes each question a denial at once.
+	Unattended bool `json:"unattended,omitempty"`
+}
+
+// Connection is one caller. It is safe for concurrent use.
+type Connection struct {
+	manager *Manager
+	options Options
+	// starting admits one call at a time to the question of whether a task may start.
+	starting chan struct{}
+
+	mu        sync.Mutex
+	task      *task
+	previous  *task // may still be winding up
+	allowance *guard.Allowance
+	hold      hold
+	withdraw  context.CancelFunc // withdraws the question that a hold raised
+	calls     calls
+	idle      *time.Timer
+	closed    bool
+}
+
+// hold is what stands between a stopped task and the connection's next one.
+type hold int
+
+const (
+	free     hold = iota
+	mustAsk       // the next call asks whether to resume
+	declined      // the person said no, and is not asked again
+)
+
+// Connect admits a caller.
+func (m *Manager) Connect(options Options) (*Connection, error) {
+	if err := home.CheckName("policy", options.Policy); err != nil {
+		return nil, fault.From(err, fault.Invalid)
+	}
+	c := &Connection{manager: m, options: options, starting: make(chan struct{}, 1), allowance: guard.NewAllowance(), withdraw: func() {}}
+	defer m.Changed()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return nil, ErrClosed
+	}
+	m.connections[c], m.served = struct{}{}, true
+	return c, nil
+}
+
+// Close ends the connection's task, and returns once it is over.
+func (c *Connection) Close() { c.close(endClosed) }
+
+func (c *Connection) close(why ending) {
+	c.mu.Lock()
+	c.closed = true
+	c.cancelIdle()
+	c.withdraw()
+	c.endLocked(c.task, why)
+	c.mu.Unlock()
+	c.awaitPrevious()
+
+	m := c.manager
+	m.mu.Lock()
+	delete(m.connections, c)
+	m.mu.Unlock()
+	m.Changed()
+}
+
+// Tools returns the tools that the policy shows. If no policy can be loaded it
+// returns them all, so that a call can tell the agent why.
+func (c *Connection) Tools() []tools.Info {
+	workspace, err := c.workspace()
+	if err != nil {
+		return tools.List(policies.EmptyPolicy())
+	}
+	return tools.List(workspace.Rules().Policy)
+}
+
+// Check returns what is amiss with the connection's policy: an error if none
+// can be loaded, or a notice if the one in force is not what the person may think.
+func (c *Connection) Check() (notice string, err error) {
+	workspace, err := c.workspace()
+	if err != nil {
+		return "", err
+	}
+	return c.notice(workspace), nil
+}
+
+func (c *Connection) notice(workspace *config.Workspace) string {
+	if problem := workspace.Problem(); problem != nil {
+		return fmt.Sprintf("the last good policy is in force, not the latest edit: %v", problem)
+	}
+	if workspace.Rules().Policy.Hash == "" {
+		return fmt.Sprintf("there is no policy file %s, so no request is allowed", c.manager.Home.Policy(c.options.Policy))
+	}
+	return ""
+}
+
+// MissingRules lists what the policy lacked, for each time that nobody could be asked.
+func (c *Connection) MissingRules() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.allowance.MissingRules()
+}
+
+// workspace returns the connection's workspace, with any edit that was just saved.
+func (c *Connection) workspace() (*config.Workspace, error) {
+	workspace, err := c.manager.Config.Workspace(c.options.Policy)
+	if err == nil {
+		workspace.Refresh()
+	}
+	return workspace, err
+}
+
+func (c *Connection) current() *task {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.task
+}
+
+func (c *Connection) addTo(load *Load) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	load.Calls += c.calls.active
+	if c.task != nil {
+		load.Tasks++
+	}
+	if c.options.OneOff {
+		load.OneOff++
+	}
+}
+
+// enter returns the connection's task, started if need be, with one more call
+// counted as running in it.
+func (c *Connection) enter(ctx context.Context, workspace *config.Workspace, client string) (*task, error) {
+	if t := c.current(); t != nil && c.join(t) {
+		return t, nil
+	}
+	select {
+	case c.starting <- struct{}{}:
+		defer func() { <-c.starting }()
+	case <-ctx.Done():
+		return nil, fault.Interrupted(ctx)
+	}
+	for {
+		t := c.current()
+		if t == nil {
+			client = plain.Line(plain.Clip(client, 60))
+			if err := c.askToResume(ctx, client); err != nil {
+				return nil, err
+			}
+			c.awaitPrevious()
+			var err error
+			if t, err = c.start(workspace, client); err != nil {
+				return nil, err
+			}
+		}
+		if t != nil && c.join(t) {
+			return t, nil
+		}
+	}
+}
+
+// join counts one more call in t, unless t has ended.
+func (c *Connection) join(t *task) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.task == t {
+		t.running.Add(1)
+	}
+	return c.task == t
+}
+
+// start begins a task. It returns neither a task nor an error if the person
+// must be asked first.
+func (c *Connection) start(workspace *config.Workspace, client string) (*task, error) {
+	defer c.manager.Changed()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.closed:
+		return nil, endClosed.cause
+	case c.manager.stopped.Load():
+		return nil, endEverything.cause
+	case c.hold != free:
+		return nil, nil
+	}
+	t, err := newTask(c, workspace, client)
+	c.task = t
+	return t, err
+}
+
+// end ends t, if it is still the connection's task. It does not wait, so one
+// of the task's own calls may use it.
+func (c *Connection) end(t *task, why ending) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.endLocked(t, why)
+}
+
+func (c *Connection) endLocked(t *task, why ending) {
+	if t == nil || c.task != t {
+		return
+	}
+	c.task, c.previous = nil, t
+	if why.holds {
+		c.hold = mustAsk
+	}
+	t.cancel(why.cause)
+	go t.windUp(why)
+}
+
+func (c *Connection) awaitPrevious() {
+	c.mu.Lock()
+	previous := c.previous
+	c.mu.Unlock()
+	if previous != nil {
+		<-previous.over
+	}
+}
+
+// restartIdle starts the wait after which a connection that makes no call
+// loses its task and has its limits refilled. The caller holds the lock.
+func (c *Connection) restartIdle(after time.Duration) {
+	c.cancelIdle()
+	if c.closed {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(after, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.idle != timer {
+			return
+		}
+		c.endLocked(c.task, endIdle)
+		c.allowance = guard.NewAllowance()
+		c.hold = min(c.hold, mustAsk)
+		c.calls.forget()
+	})
+	c.idle = timer
+}
+
+func (c *Connection) cancelIdle() {
+	if c.idle != nil {
+		c.idle.Stop()
+		c.idle = nil
+	}
+}

@@ -1,0 +1,203 @@
+// Package task runs tool calls. A caller's Connection has one task at a time,
+// and a task owns all that its calls use, which ends when it does.
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"gatehouse/app/ask"
+	"gatehouse/app/config"
+	"gatehouse/app/home"
+	"gatehouse/app/journal"
+	"gatehouse/internal/atomicfile"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/gate"
+	"gatehouse/sandbox/guard"
+	"gatehouse/sandbox/isolate"
+	"gatehouse/vault"
+)
+
+// Shared is what all tasks of one core use.
+type Shared struct {
+	Home     home.Home
+	Config   *config.Store
+	Journal  *journal.Journal
+	Gate     *gate.Gate
+	Isolates *isolate.Pool
+	Accounts *vault.Accounts
+	// Questions is nil if the core has no approver.
+	Questions *ask.Queue
+	// Changed is called after anything that Load reports has changed. It must not block.
+	Changed func()
+}
+
+// ErrClosed is given to a caller that arrives while the core shuts down.
+var ErrClosed = errors.New("the core is shutting down")
+
+// Manager keeps a core's connections, and stops and resumes them.
+type Manager struct {
+	Shared
+	stopped  atomic.Bool
+	stopping sync.Mutex // orders stops and resumes
+
+	mu          sync.Mutex
+	connections map[*Connection]struct{}
+	served      bool
+	closed      bool
+}
+
+// NewManager returns a manager, which is stopped if the last one was.
+func NewManager(shared Shared) *Manager {
+	m := &Manager{Shared: shared, connections: map[*Connection]struct{}{}}
+	_, err := os.Lstat(shared.Home.StopMarker())
+	m.stopped.Store(!errors.Is(err, fs.ErrNotExist))
+	return m
+}
+
+// Load is how much is going on.
+type Load struct {
+	Stopped     bool // everything is, until Resume
+	Served      bool // a caller has connected at some time
+	Connections int
+	OneOff      int // connections that make one call and leave
+	Tasks       int
+	Calls       int
+}
+
+// Load returns the present load.
+func (m *Manager) Load() Load {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.load()
+}
+
+func (m *Manager) load() Load {
+	load := Load{Stopped: m.stopped.Load(), Served: m.served, Connections: len(m.connections)}
+	for c := range m.connections {
+		c.addTo(&load)
+	}
+	return load
+}
+
+// RefuseIf turns away every later connection if the load is quiet, and reports
+// whether it did.
+func (m *Manager) RefuseIf(quiet func(Load) bool) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.closed = m.closed || quiet(m.load())
+	return m.closed
+}
+
+// Close ends every task, and returns once they are over.
+func (m *Manager) Close() {
+	m.RefuseIf(func(Load) bool { return true })
+	m.each(func(c *Connection) { c.close(endShutdown) })
+}
+
+// each calls do for all connections at once, and waits for them all.
+func (m *Manager) each(do func(*Connection)) {
+	m.mu.Lock()
+	connections := slices.Collect(maps.Keys(m.connections))
+	m.mu.Unlock()
+	var all sync.WaitGroup
+	for _, c := range connections {
+		all.Go(func() { do(c) })
+	}
+	all.Wait()
+}
+
+// Stop ends one task. Its connection needs the person's leave to start another.
+func (m *Manager) Stop(id string) error {
+	var found atomic.Bool
+	m.each(func(c *Connection) {
+		if t := c.current(); t != nil && t.id == id {
+			found.Store(true)
+			c.end(t, endStopped)
+			<-t.over
+		}
+	})
+	if !found.Load() {
+		return fault.New(fault.NotFound, "no task %.40q is running; `gatehouse tasks` lists them", id)
+	}
+	return nil
+}
+
+// StopEverything ends every task, and admits none until Resume, even after a
+// restart. It returns the tasks that it ended. It has stopped them even if it
+// returns an error.
+func (m *Manager) StopEverything() ([]string, error) {
+	m.stopping.Lock()
+	defer m.stopping.Unlock()
+	defer m.Changed()
+	m.stopped.Store(true)
+	var mu sync.Mutex
+	ended := []string{}
+	m.each(func(c *Connection) {
+		if t := c.current(); t != nil {
+			c.end(t, endEverything)
+			<-t.over
+			mu.Lock()
+			defer mu.Unlock()
+			ended = append(ended, t.id)
+		}
+	})
+	slices.Sort(ended)
+	m.Journal.Note("stop", map[string]any{"tasks": ended})
+	// The marker is empty, so that it can be made on a full disk.
+	if err := atomicfile.Write(m.Home.StopMarker(), nil); err != nil {
+		return ended, fmt.Errorf("everything is stopped, but only until Gatehouse restarts: %w", err)
+	}
+	return ended, nil
+}
+
+// Resume undoes every stop.
+func (m *Manager) Resume() error {
+	m.stopping.Lock()
+	defer m.stopping.Unlock()
+	if err := os.Remove(m.Home.StopMarker()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("resume: %w", err)
+	}
+	m.each((*Connection).release)
+	m.stopped.Store(false)
+	m.Journal.Note("resume", struct{}{})
+	m.Changed()
+	return nil
+}
+
+// ResumeConfirmed is Resume for a caller that may not be the person: the
+// approver, if there is one, must agree. It reports whether anything was stopped.
+func (m *Manager) ResumeConfirmed(ctx context.Context) (bool, error) {
+	var held atomic.Bool
+	m.each(func(c *Connection) { held.CompareAndSwap(false, c.isHeld()) })
+	if !held.Load() && !m.stopped.Load() {
+		return false, nil
+	}
+	if m.Questions != nil {
+		answer, err := m.Ask(ctx, guard.Question{
+			Kind:    guard.KindResume,
+			Summary: "Let agents work again",
+			Reason:  "`gatehouse resume` was run on this computer",
+		})
+		if err != nil {
+			return true, err
+		}
+		if answer.Choice != guard.Allow {
+			return true, fault.New(fault.Rejected, "the person did not confirm it, so what was stopped stays stopped")
+		}
+	}
+	return true, m.Resume()
+}
+
+// Ask puts a question that belongs to no task, and records it. The core must
+// have an approver.
+func (m *Manager) Ask(ctx context.Context, question guard.Question) (guard.Answer, error) {
+	return askRecorded(ctx, m.Questions, question, m.Journal.Note)
+}

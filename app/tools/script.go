@@ -1,0 +1,95 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+
+	"gatehouse/app/skills"
+	"gatehouse/internal/plain"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/gate"
+	"gatehouse/sandbox/isolate"
+)
+
+const scriptAPI = `Runs JavaScript in a sandbox and returns {result, logs}. The code is the body of an async function: use await, and return a JSON value. Filter and total in the script, and return only what you need.
+
+It sees ` + "`input`" + ` and ` + "`api`" + `:
+- api.fetch_with_oauth(service, urlOrPath, init?): a request with that service's credential, which you never see. list_access names the services.
+- api.fetch(url, init?), or fetch: a request with no credential.
+  Both are shaped as on the web: init {method, headers, body}; the reply has status, ok, headers, json(), text().
+- api.call(skill, input?): runs a saved skill.
+- api.number(text), api.date(text): read "1 234,50" or "31.12.2026".
+Also console, timers, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa, structuredClone and Intl. There is no import, require, process or file system. Promise.all sends requests in parallel. JSON integers above 2^53 are read as BigInt.
+
+The policy decides each request, and a write may wait for the person's approval. A refusal rejects with an Error whose code is denied, rejected, limit or the like: do not look for a way around it.
+
+const reply = await api.fetch_with_oauth("shop", "/v1/orders?status=open");
+const { orders } = await reply.json();
+return orders.reduce((sum, order) => sum + order.total, 0);`
+
+var inputParam = param{"input", anyJSON, optional, "What the script sees as `input`."}
+
+var runScriptTool = handle(newTool(Info{
+	Name:        "run_script",
+	Title:       "Run a script",
+	Description: scriptAPI,
+	Hints:       Hints{Destructive: true, OpenWorld: true},
+},
+	param{"code", text, required, "The body of an async function."},
+	inputParam,
+), runScript, recordScript)
+
+type scriptArgs struct {
+	Name  string          `json:"name"`
+	Code  string          `json:"code"`
+	Input json.RawMessage `json:"input"`
+}
+
+func runScript(ctx context.Context, env *Env, args scriptArgs) Result {
+	if len(args.Code) > skills.MaxCode {
+		return Failure(fault.New(fault.Limit, "a script may be at most %d bytes: pass data as input, or split the work", skills.MaxCode))
+	}
+	return env.run(ctx, isolate.Script{Code: args.Code, Input: args.Input})
+}
+
+func recordScript(env *Env, args scriptArgs) any {
+	return struct {
+		Name  string  `json:"name,omitempty"`
+		Code  string  `json:"code,omitempty"`
+		Input *digest `json:"input,omitempty"`
+	}{plain.Clip(args.Name, 100), plain.Clip(env.Guard.Mask(args.Code), skills.MaxCode), digestOf(args.Input)}
+}
+
+func (e *Env) run(ctx context.Context, script isolate.Script) Result {
+	ran, err := e.Isolates.Run(ctx, script, e.scriptLimits(), scriptHost{e})
+	if err != nil {
+		return Result{Error: fault.From(err, fault.ScriptError), Logs: ran.Logs}
+	}
+	return Success(struct {
+		Result json.RawMessage `json:"result"`
+		Logs   []string        `json:"logs"`
+	}{ran.Value, append([]string{}, ran.Logs...)})
+}
+
+func (e *Env) scriptLimits() isolate.Limits {
+	// A body past bytes_out still reaches the guard, which asks the person about it.
+	const largestBody = 64 << 20
+	limits := e.Guard.Rules().Policy.Limits
+	return isolate.Limits{Time: limits.ScriptTime, Memory: int64(limits.Memory), RequestBytes: largestBody}
+}
+
+// scriptHost is all that a script can reach.
+type scriptHost struct{ env *Env }
+
+func (h scriptHost) Fetch(ctx context.Context, request isolate.Request) (*isolate.Reply, error) {
+	reply, err := h.env.Gate.Do(ctx, gate.Request(request))
+	return (*isolate.Reply)(reply), err
+}
+
+// Skill serves api.call. A policy that hides run_skill hides skills from scripts too.
+func (h scriptHost) Skill(_ context.Context, name string) (isolate.Script, error) {
+	if rule, denied := h.env.Guard.Rules().Policy.Tools.Denies("run_skill"); denied {
+		return isolate.Script{}, fault.New(fault.Denied, "running a skill is denied by %s", rule)
+	}
+	return h.env.loadSkill(name)
+}
