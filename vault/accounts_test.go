@@ -108,3 +108,18 @@ func TestTheVaultIsReadOnce(t *testing.T) {
 		t.Error("Recall did not teach Mask the secret")
 	}
 }
+
+func TestReadSecrets(t *testing.T) {
+	text := "\ufeff{\"key\": \"" + key + "\",\r\n\"id\": 9007199254740993}\r\n"
+	for _, input := range []string{text, inUTF16LE(text)} {
+		if got, err := ReadSecrets(strings.NewReader(input)); err != nil || got["key"] != key || got["id"] != "9007199254740993" {
+			t.Error(got, err)
+		}
+	}
+	for _, input := range []string{"", key, `{"key":null}`, `{"key":["` + key + `"]}`, `{"key":"a"}{}`} {
+		_, err := ReadSecrets(strings.NewReader(input))
+		wantError(t, err, "one JSON object")
+	}
+	_, err := ReadSecrets(strings.NewReader(strings.Repeat(" ", 1<<20)))
+	wantError(t, err, "256 KiB")
+}

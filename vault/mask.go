@@ -83,19 +83,23 @@ func (m *masker) mask(data []byte) []byte {
 		if end <= copied {
 			continue
 		}
-		if at < copied { // it overlaps the last match, whose marker stands for both
-			if strings.ContainsRune(marker, 0) {
-				end -= (end - copied) % 2 // UTF-16 also matches one byte off, in the other order
-			}
-			copied = escapeEnd(data, copied, end)
-			continue
+		start := max(at, copied)
+		switch wide := strings.ContainsRune(marker, 0); {
+		case wide: // UTF-16 also matches one byte off, in the other order
+			end -= (end - start) % 2
+		case at < copied:
+			end = escapeEnd(data, start, end)
+		default:
+			start = copied + escapeStart(data[copied:], at-copied)
+			end = escapeEnd(data, start, end)
 		}
 		if masked == nil {
 			masked = make([]byte, 0, len(data)+len(marker))
 		}
-		start := copied + escapeStart(data[copied:], at-copied)
-		masked = append(append(masked, data[copied:start]...), marker...)
-		copied = escapeEnd(data, start, end)
+		if at >= copied { // else it overlaps the last match, whose marker stands for both
+			masked = append(append(masked, data[copied:start]...), marker...)
+		}
+		copied = end
 	}
 	if masked == nil {
 		return data

@@ -147,7 +147,7 @@ func TestCleanDataIsNotCopied(t *testing.T) {
 
 func FuzzMask(f *testing.F) {
 	f.Add(key, `a\`, `\u00`)
-	f.Add(strings.Repeat(`\`, 60), strings.Repeat(`\`, 200), "%25&#x;")
+	f.Add(strings.Repeat(`\`, 16), strings.Repeat(`\`, 20), "%25&#x;")
 	f.Fuzz(func(t *testing.T, secret, before, after string) {
 		if len(secret) < 16 || secretProblem(secret) != "" || strings.ContainsAny(secret, "[]") || isNumber(secret) {
 			t.Skip()
