@@ -149,7 +149,7 @@ func FuzzGraphQLDocument(f *testing.F) {
 	}
 	f.Add(`{a(x: """`)
 	f.Fuzz(func(t *testing.T, document string) {
-		for _, mutating := range []string{document + "\nmutation { pay }", "mutation { pay }\n" + document} {
+		for _, mutating := range []string{document + "\nmutation M { pay }", "mutation M { pay }\n" + document} {
 			for _, request := range graphQLForms(mutating) {
 				if request.read() == PureQuery {
 					t.Fatalf("%q passed as a query", mutating)

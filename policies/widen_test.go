@@ -174,6 +174,16 @@ func TestEditsThatDoNotWiden(t *testing.T) {
 	}
 }
 
+func TestMakingAWriteOfAReadWidensWhereWritesAreFreer(t *testing.T) {
+	policy := widenKeys{"services.shop": `{reads = "deny", writes = "allow"}`}
+	before := widenRules(t, policy, widenKeys{"reads": widenPath})
+	for _, service := range []widenKeys{nil, {"reads": widenPath, "writes": widenPath}, {"reads": widenPath, "each_time": widenPath}} {
+		if got := Widenings(before, widenRules(t, policy, service)); len(got) != 1 || !strings.Contains(got[0], "counts as a write") {
+			t.Errorf("%v: got %q", service, got)
+		}
+	}
+}
+
 func TestEveryFieldIsClassified(t *testing.T) {
 	var walk func(kind reflect.Type, path string, known []string)
 	walk = func(kind reflect.Type, path string, known []string) {
@@ -235,11 +245,11 @@ func TestAnEditThatDoesNotWidenAllowsNoMore(t *testing.T) {
 	narrowed := 0
 	for range 3000 {
 		policy, service := widenKeys{}, widenKeys{}
-		redraw(policy, policyChoices, 1)
-		redraw(service, serviceChoices, 1)
+		redraw(policy, policyChoices, 2)
+		redraw(service, serviceChoices, 2)
 		before, was := widenRules(t, policy, service), fmt.Sprint(policy, service)
-		redraw(policy, policyChoices, 10)
-		redraw(service, serviceChoices, 10)
+		redraw(policy, policyChoices, 15)
+		redraw(service, serviceChoices, 5)
 		after := widenRules(t, policy, service)
 		if len(Widenings(before, after)) > 0 {
 			continue
