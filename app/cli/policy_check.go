@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gatehouse/app/config"
+	"gatehouse/app/home"
+	"gatehouse/internal/plain"
+	"gatehouse/internal/textfile"
+	"gatehouse/policies"
+)
+
+const noPolicyFile = "does not exist, so it allows nothing"
+
+// finding is a row of `policy check --json`.
+type finding struct {
+	Level   string `json:"level"` // "ok" or "error"
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	Message string `json:"message"`
+}
+
+func (f finding) String() string {
+	switch {
+	case f.Line > 0:
+		return fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message)
+	case f.File != "":
+		return f.File + ": " + f.Message
+	}
+	return f.Message
+}
+
+func policyCheckCommand(env *environment) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check [FILE]",
+		Short: "Find the errors in a policy, and run its tests",
+		Long: `Find the errors in a policy, and run its tests.
+
+FILE may be a policy, a service or a settings file. With no FILE, this checks
+the --policy, the service files and the settings. The exit code is 2 if a file
+is bad or a test fails.`,
+		Example: `  gatehouse policy check
+  gatehouse policy check --policy shop
+  gatehouse policy check draft.toml --json`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	policy, asJSON := env.policyFlag(command), jsonFlag(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			return env.reportFindings(checkPolicyFile(env.home, args[0]), *asJSON)
+		}
+		if err := env.prepareHome(); err != nil {
+			return err
+		}
+		return env.reportFindings(checkHomeFiles(env.home, *policy), *asJSON)
+	}
+	return command
+}
+
+func checkHomeFiles(h home.Home, workspace string) []finding {
+	rules, policyErr := config.LoadRules(h, workspace)
+	findings := findingsOf(policyErr)
+	if policyErr == nil {
+		findings = runPolicyTests(h.Policy(workspace), rules)
+	}
+	_, servicesErr := config.LoadServices(h)
+	_, settingsErr := config.LoadSettings(h)
+	for _, f := range findingsOf(errors.Join(servicesErr, settingsErr)) {
+		if !slices.Contains(findings, f) { // a service that the policy names has been reported with it
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func checkPolicyFile(h home.Home, path string) []finding {
+	data, err := textfile.Read(path, policies.MaxFileSize)
+	if err != nil {
+		return findingsOf(err)
+	}
+	// Only this file is being checked. If it needs a broken service, it fails for the lack of it.
+	services, _ := config.LoadServices(h)
+	kind := kindOfFile(path, data)
+	switch kind {
+	case policies.ServiceKind:
+		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		_, err = policies.ParseService(name, path, data, func(base string) *policies.Service { return services[base] })
+	case policies.SettingsKind:
+		_, err = policies.ParseSettings(path, data)
+	default:
+		var policy *policies.Policy
+		if policy, err = policies.ParsePolicy(path, data); err == nil {
+			return runPolicyTests(path, policies.NewRules(policy, services))
+		}
+	}
+	if err != nil {
+		return findingsOf(err)
+	}
+	return []finding{{Level: "ok", File: path, Message: fmt.Sprintf("ok, as a %s file", kind)}}
+}
+
+// kindOfFile goes by where the file is, as loading would, and otherwise by what it holds.
+func kindOfFile(path string, data []byte) policies.Kind {
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole
+	}
+	switch folder := filepath.Base(filepath.Dir(path)); {
+	case folder == "policies":
+		return policies.PolicyKind
+	case folder == "services":
+		return policies.ServiceKind
+	case filepath.Base(path) == "gatehouse.toml":
+		return policies.SettingsKind
+	}
+	return policies.KindOf(data)
+}
+
+func runPolicyTests(path string, rules *policies.Rules) []finding {
+	if failures := rules.Test(); len(failures) > 0 {
+		return findingsOf(errors.Join(failures...))
+	}
+	message := "ok"
+	switch n := len(rules.Policy.Tests); {
+	case rules.Policy.Hash == "":
+		message = noPolicyFile
+	case n == 1:
+		message = "ok, and its test passes"
+	case n > 1:
+		message = fmt.Sprintf("ok, and its %d tests pass", n)
+	}
+	return []finding{{Level: "ok", File: path, Message: message}}
+}
+
+// findingsOf takes a joined error apart.
+func findingsOf(err error) (findings []finding) {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			findings = append(findings, findingsOf(part)...)
+		}
+		return findings
+	}
+	if fault, ok := errors.AsType[*policies.FileError](err); ok {
+		return []finding{{"error", fault.File, fault.Line, fault.Column, fault.Message}}
+	}
+	return []finding{{Level: "error", Message: err.Error()}}
+}
+
+func (e *environment) reportFindings(findings []finding, asJSON bool) (result error) {
+	for _, f := range findings {
+		out := e.out
+		if f.Level == "error" {
+			out, result = e.errOut, exitError{code: exitUsage}
+		}
+		var err error
+		if asJSON {
+			err = e.printJSON(f)
+		} else {
+			_, err = fmt.Fprintln(out, plain.Line(f.String()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return result
+}
