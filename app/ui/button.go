@@ -13,7 +13,7 @@ import (
 type buttonStyle struct{ text, fill, edge fyne.ThemeColorName }
 
 var (
-	plainButton    = buttonStyle{theme.ColorNameForeground, theme.ColorNameButton, theme.ColorNameInputBorder}
+	plainButton    = buttonStyle{theme.ColorNameForeground, colorRaised, theme.ColorNameInputBorder}
 	defaultButton  = buttonStyle{theme.ColorNameForegroundOnPrimary, theme.ColorNamePrimary, theme.ColorNamePrimary}
 	chosenButton   = buttonStyle{colorLink, colorChosen, theme.ColorNamePrimary}
 	dangerButton   = buttonStyle{theme.ColorNameError, theme.ColorNameBackground, theme.ColorNameInputBorder}

@@ -62,7 +62,7 @@ var (
 	headingFont = font{12, fyne.TextStyle{Bold: true}, colorMuted}
 	markFont    = font{12, fyne.TextStyle{Bold: true}, colorOutside}
 	noticeFont  = font{12, fyne.TextStyle{Bold: true}, colorLink}
-	outsideFont = font{12.5, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
+	outsideFont = font{14, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
 )
 
 func (f font) width(text string) float32 { return fyne.MeasureText(text, f.size, f.style).Width }

@@ -119,10 +119,11 @@ func (f *form) addToReader(label, text string) {
 func (f *form) setScope(scope int) {
 	f.scope = scope
 	for i, b := range f.scopes {
-		b.style = plainButton
+		style := plainButton
 		if i == scope {
-			b.style = chosenButton
+			style = chosenButton
 		}
+		b.set(b.label.Text, style)
 	}
 	f.Refresh()
 }

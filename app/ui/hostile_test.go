@@ -2,12 +2,15 @@ package ui
 
 import (
 	"fmt"
+	"image"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/software"
 
 	"gatehouse/app/ask"
 	"gatehouse/sandbox/guard"
@@ -120,4 +123,21 @@ func FuzzRowsLoseNothing(f *testing.F) {
 			t.Fatalf("the rows read %q, want %q", &read, want)
 		}
 	})
+}
+
+func TestUnderscoresAreDrawnAtEveryScale(t *testing.T) {
+	newFixture(t)
+	for _, scale := range []float32{1, 1.1, 1.25, 1.5, 2} {
+		picture := func(text string) image.Image {
+			r, c := newReader(), software.NewCanvas()
+			r.passages = []passage{newPassage(ask.Section{Text: text})}
+			c.SetScale(scale)
+			c.SetContent(r)
+			c.Resize(fyne.NewSize(200, 120))
+			return c.Capture()
+		}
+		if reflect.DeepEqual(picture("a_b"), picture("a b")) {
+			t.Errorf("at scale %v, an underscore looks like a space", scale)
+		}
+	}
 }

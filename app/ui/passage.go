@@ -11,7 +11,7 @@ import (
 )
 
 // columns is how many cells a row of the reader has.
-const columns = 72
+const columns = 66
 
 // A passage is a section of outside text, broken into rows. Only the offsets are
 // kept, since the text may run to megabytes.
@@ -80,7 +80,7 @@ func runs(row string) []run {
 	var all []run
 	column, open := 0, false
 	for _, r := range row {
-		regular := r >= ' ' && r < 0x0460 && !unicode.IsMark(r)
+		regular := r >= ' ' && r < 0x0460 && r != '_' && !unicode.IsMark(r)
 		if r == '\t' {
 			r = '→'
 		}

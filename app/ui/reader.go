@@ -2,6 +2,8 @@ package ui
 
 import (
 	"fmt"
+	"unicode"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -101,11 +103,18 @@ func drawOutsideText(p *pen, text string, continued bool, y float32) {
 	}
 	cell := outsideFont.width("0000000000") / 10
 	for _, run := range runs(text) {
+		if run.text == "_" { // at some scales, Fyne clips this one away with the foot of its line
+			p.box(outsideFont.color, 0, gutter+cell*float32(run.column)+0.5, y+rowHeight-3, cell-1, 1.25)
+			continue
+		}
+		if first, _ := utf8.DecodeRuneInString(run.text); unicode.IsMark(first) {
+			run.text = "◌" + run.text // an accent needs something to sit on to be seen
+		}
 		f, room := outsideFont, cell*float32(run.cells)
 		if needed := f.width(run.text); needed > room*1.02 {
 			f.size *= room / needed
 		}
-		p.text(f, run.text, gutter+cell*float32(run.column), y+2+(outsideFont.size-f.size)/2)
+		p.text(f, run.text, gutter+cell*float32(run.column), y+1+(outsideFont.size-f.size)/2)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 // Colours of our own, beside those that Fyne names.
 const (
 	colorMuted     fyne.ThemeColorName = "gatehouse.muted"
+	colorRaised    fyne.ThemeColorName = "gatehouse.raised"
 	colorCard      fyne.ThemeColorName = "gatehouse.card"
 	colorOutside   fyne.ThemeColorName = "gatehouse.outside" // marks text that is not Gatehouse's
 	colorOutsideBg fyne.ThemeColorName = "gatehouse.outsideBackground"
@@ -23,7 +24,8 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameForeground:          {0x171a21, 0xeceef2},
 	theme.ColorNamePrimary:             {0x2f5fd0, 0x3b6ce0},
 	theme.ColorNameForegroundOnPrimary: {0xffffff, 0xffffff},
-	theme.ColorNameButton:              {0xffffff, 0x2b2e36},
+	theme.ColorNameButton:              {0xe3e6ec, 0x2b2e36},
+	colorRaised:                        {0xffffff, 0x2b2e36},
 	theme.ColorNameInputBorder:         {0xcfd4dc, 0x434854},
 	theme.ColorNameDisabled:            {0x9aa1ad, 0x6b7280},
 	theme.ColorNameError:               {0xb42318, 0xff8b80},
