@@ -42,9 +42,12 @@ func TestScriptsGetWhatNodeGives(t *testing.T) {
 		t.Fatalf("no cases: %v", err)
 	}
 	for _, row := range rows {
-		if got := outcome(t, row[0], "`throws ${e.name}`"); got != row[1] {
-			t.Errorf("%s\n got %s\nwant %s", row[0], got, row[1])
-		}
+		t.Run("", func(t *testing.T) {
+			t.Parallel() // runtimes share compiled programs and locale tables
+			if got := outcome(t, row[0], "`throws ${e.name}`"); got != row[1] {
+				t.Errorf("%s\n got %s\nwant %s", row[0], got, row[1])
+			}
+		})
 	}
 }
 

@@ -173,7 +173,7 @@ august août aout agosto augusti август августа
 september septembre septiembre settembre setembro сентябрь сентября
 october oktober octobre octubre ottobre outubro октябрь октября
 november novembre noviembre novembro ноябрь ноября
-december dezember décembre decembre diciembre dicembre dezembro декабрь декабря`
+december dezember décembre diciembre dicembre dezembro декабрь декабря`
 
 // months maps each name, and each abbreviation of three or more letters that
 // fits one month alone, to that month.
