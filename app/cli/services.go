@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gatehouse/app/config"
+	"gatehouse/policies"
+	"gatehouse/vault"
+)
+
+// listedService is one line of `services --json`.
+type listedService struct {
+	Name      string   `json:"name"`
+	Title     string   `json:"title"`
+	Origins   []string `json:"origins"`
+	Auth      string   `json:"auth"`
+	BuiltIn   bool     `json:"built_in"`
+	Connected bool     `json:"connected"`
+	Problem   string   `json:"problem,omitempty"` // why its secrets could not be read
+}
+
+func servicesCommand(env *environment) *cobra.Command {
+	var asJSON *bool
+	cmd := &cobra.Command{
+		Use:   "services",
+		Short: "List the services, and which are connected",
+		Example: `  gatehouse services
+  gatehouse services --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := env.prepareHome(); err != nil {
+				return err
+			}
+			services, broken := config.LoadServices(env.home)
+			listed := listServices(cmd.Context(), vault.NewAccounts(env.vault()), services)
+			if err := printServices(env, listed, *asJSON); err != nil || broken == nil {
+				return err
+			}
+			return usageError("%w", broken)
+		},
+	}
+	asJSON = jsonFlag(cmd)
+	return cmd
+}
+
+func listServices(ctx context.Context, accounts *vault.Accounts, services map[string]*policies.Service) (listed []listedService) {
+	var err error
+	for _, name := range slices.Sorted(maps.Keys(services)) {
+		s := services[name]
+		line := listedService{Name: name, Title: s.Title, Origins: s.Origins, Auth: s.Auth.Type, BuiltIn: s.BuiltIn}
+		// One unlock prompt that went unanswered is enough.
+		if !errors.Is(err, vault.ErrLocked) {
+			line.Connected, err = accounts.Connected(ctx, name)
+		}
+		if err != nil {
+			line.Problem = err.Error()
+		}
+		listed = append(listed, line)
+	}
+	return listed
+}
+
+func printServices(env *environment, listed []listedService, asJSON bool) error {
+	if asJSON {
+		for _, s := range listed {
+			if err := env.printJSON(s); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if len(listed) == 0 {
+		env.warn("there are no services yet; describe one in %s", env.home.Service("NAME"))
+		return nil
+	}
+	var rows [][]string
+	for _, s := range listed {
+		state := "not connected"
+		if s.Connected {
+			state = "connected"
+		} else if s.Problem != "" {
+			state = "unknown: " + s.Problem
+		}
+		rows = append(rows, []string{s.Name, s.Title, strings.Join(s.Origins, " "), state})
+	}
+	return env.printTable([]string{"SERVICE", "TITLE", "ORIGINS", "STATE"}, rows)
+}
+
+func (e *environment) vault() *vault.Vault {
+	return vault.Open(vault.Config{HomeID: e.home.ID, Dir: e.home.Secrets(), KeyFile: os.Getenv(vault.KeyFileVariable)})
+}
+
+func (e *environment) serviceNames() []string {
+	services, _ := config.LoadServices(e.home) // the good ones are enough for a shell
+	return slices.Sorted(maps.Keys(services))
+}
