@@ -74,7 +74,8 @@ func (h *hasher) seal(previous []byte, c *chain) []byte {
 }
 
 func (h *hasher) sum(label string, previous []byte, numbers []int64, texts ...string) []byte {
-	b := append(h.buffer[:0], label...)
+	b := h.buffer[:0]
+	b = append(b, label...)
 	b = append(binary.BigEndian.AppendUint64(b, uint64(len(previous))), previous...)
 	for _, number := range numbers {
 		b = binary.BigEndian.AppendUint64(b, uint64(number))
