@@ -1,4 +1,4 @@
-// Package clocale, once imported, keeps Fyne from logging errors under LANG=C.UTF-8,
+// Package clocale keeps Fyne from logging errors under LANG=C.UTF-8,
 // where it takes "C" for the name of a language.
 //
 // Fyne reads the locale while it is initialised. This package runs first because it
