@@ -129,7 +129,8 @@ func loadImports(t *testing.T, goos string) importGraph {
 	for line := range strings.Lines(string(out)) {
 		fields := strings.Fields(line)
 		imports := fields[2:]
-		if fields[1] == "true" { // the standard library has a pure Go twin for each use of cgo
+		// The standard library has a pure Go twin for each use of cgo, and so has Landlock's psx.
+		if fields[1] == "true" || strings.HasSuffix(fields[0], "/libcap/psx") {
 			imports = slices.DeleteFunc(imports, func(name string) bool { return name == "C" })
 		}
 		graph[fields[0]] = imports
