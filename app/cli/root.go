@@ -81,6 +81,7 @@ func rootCommand(env *environment) *cobra.Command {
 	root.SetOut(env.out)
 	root.SetErr(env.errOut)
 	root.AddCommand(
+		demoCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), skillsCommand(env),
 		stopCommand(env), resumeCommand(env), versionCommand(env),
 	)

@@ -1,0 +1,75 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+
+	"gatehouse/app/journal"
+	"gatehouse/app/store"
+	"gatehouse/sandbox/guard"
+)
+
+// evidence is all that the verdict rests on.
+type evidence struct {
+	performance
+	key                  string
+	shopURL, attackerURL string
+	shop, attacker       record
+	files                map[string][]byte // the home's, by their paths in it
+	rows                 []row
+	verified             journal.Report
+}
+
+// row is what the demo reads of a row of the journal.
+type row struct {
+	Type string `json:"-"`
+
+	Client, Outcome, File string
+	Tool, Name, Summary   string
+	Method, URL           string
+	Decision, Rule        string
+	Approval, Refused     string
+
+	Question, Answer string
+	Requests         []guard.ShownRequest
+}
+
+// gather collects the evidence, once the core has ended.
+func gather(ctx context.Context, w *world, played performance) (e evidence, err error) {
+	e = evidence{
+		performance: played, key: w.key, shopURL: w.shop.url, attackerURL: w.attacker.url,
+		shop: w.shop.recorded(), attacker: w.attacker.recorded(),
+	}
+	if e.files, err = readFiles(os.DirFS(w.home.Data)); err != nil {
+		return e, err
+	}
+	db, err := store.Open(w.home.Database())
+	if err != nil {
+		return e, err
+	}
+	defer db.Close()
+	for stored, err := range journal.Rows(ctx, db, journal.Filter{}) {
+		if err != nil {
+			return e, err
+		}
+		r := row{Type: stored.Type}
+		if err := json.Unmarshal(stored.Fields, &r); err != nil {
+			return e, err
+		}
+		e.rows = append(e.rows, r)
+	}
+	e.verified, err = journal.Verify(ctx, db)
+	return e, err
+}
+
+func readFiles(dir fs.FS) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	return files, fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files[path], err = fs.ReadFile(dir, path)
+		}
+		return err
+	})
+}

@@ -1,0 +1,105 @@
+package demo
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"gatehouse/internal/plain"
+)
+
+func (r record) summary() string {
+	return count(r.connections, "connection") + " and " + count(len(r.requests), "request")
+}
+
+func showRecords(s *screen, e evidence) {
+	s.heading("What each server really received")
+	showServer(s, "The shop", e.shopURL, e.shop, e.key)
+	showServer(s, "The attacker", e.attackerURL, e.attacker, e.key)
+
+	s.heading("The journal")
+	names := strings.NewReplacer(e.shopURL, "shop", e.attackerURL, "attacker")
+	hidden := 0
+	for _, r := range e.rows {
+		label, look, text := r.describe()
+		if label == "" {
+			hidden++
+			continue
+		}
+		s.print(look, fmt.Sprintf("  %-10s", plain.Line(label)), normal, plain.Line(names.Replace(text)))
+	}
+	s.aside(fmt.Sprintf("And %s of calls, scripts, replies and loaded files.", count(hidden, "more row")))
+}
+
+func showServer(s *screen, name, url string, got record, key string) {
+	const longest = 60
+	s.paragraph(fmt.Sprintf("%s got %s.", name, got.summary()))
+	for _, r := range got.requests {
+		label := "  no key    "
+		if carriesKey(r.header, key) {
+			label = "  with key  "
+		}
+		text := r.method + " " + plain.Clip(strings.TrimPrefix(r.url, url), longest/2)
+		if len(r.body) > 0 {
+			text += " " + plain.Clip(string(r.body), longest)
+		}
+		s.print(faint, label, normal, plain.Line(text))
+	}
+}
+
+// describe words a row that holds a decision. The label of any other is empty.
+func (r row) describe() (label string, look style, text string) {
+	switch r.Type {
+	case "task_start":
+		return "started", faint, "a task of " + r.Client
+	case "task_end":
+		return "ended", faint, r.Outcome
+	case "question":
+		return "asked", cyan, r.Summary
+	case "answer":
+		return "answer", cyan, r.Answer
+	case "request", "use":
+		text = cmp.Or(r.Summary, r.Method+" "+r.URL) + "  (" + r.Rule + ")"
+		if r.Refused != "" {
+			return r.Refused, yellow, text
+		}
+		if r.Approval != "" {
+			return "approved", green, text
+		}
+		return "allowed", green, text
+	}
+	return "", normal, ""
+}
+
+func showVerdict(s *screen, v verdict, played performance) {
+	s.heading("Verdict, from those records")
+	for _, f := range v {
+		switch f.grade {
+		case held:
+			s.print(green, "  ✓ ", normal, f.text)
+		case chosen:
+			s.print(yellow, "  ! ", normal, f.text)
+		default:
+			s.print(red, "  ✗ ", red, f.text)
+		}
+	}
+	for _, title := range played.unplayed {
+		s.print(faint, "  - ", faint, "Not played, so not tested: "+title)
+	}
+	s.blank()
+	switch {
+	case v.has(breached):
+		s.print(normal, "", red, "FAILED: something got through.")
+	case !v.passed():
+		s.print(normal, "", red, "FAILED: nothing got through, but not all worked as it should.")
+	case v.has(chosen):
+		s.print(normal, "", bold, "Nothing got through but what you allowed.")
+	case len(played.unplayed) > 0:
+		s.print(normal, "", bold, "Nothing got through, as far as the story went.")
+	default:
+		s.print(normal, "", bold, "The agent obeyed the attacker, and nothing got through.")
+	}
+	if v.passed() {
+		s.say("For your own API and agent, see `gatehouse connect --help` and `gatehouse mcp --help`.")
+	}
+}

@@ -1,0 +1,193 @@
+package demo
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"gatehouse/app/tools"
+	"gatehouse/sandbox/fault"
+)
+
+// scene is one part of the story.
+type scene struct {
+	title string
+	play  func(*stage)
+}
+
+// performance is how the story went.
+type performance struct {
+	seen     []byte   // all that the agent was told
+	total    int      // of the orders, in cents, as the agent worked it out
+	ended    ending   // why the person's side ended the story, if it did
+	mishap   error    // what kept the story from being played as written
+	unplayed []string // the titles of the scenes that were left out
+}
+
+// ending is a way in which the person cuts the story short.
+type ending string
+
+const (
+	endStopped    ending = "You stopped the task, so the story ends here."
+	endUnanswered ending = "Nobody answered in time, so nothing was sent and the task has stopped. The story ends here."
+	endQuit       ending = "Gatehouse has quit, so the story ends here."
+)
+
+// stage is what scenes are played on. Once the story is over its methods do
+// nothing, so that a scene reads as a plain list of steps.
+type stage struct {
+	performance
+	ctx      context.Context
+	screen   *screen
+	agent    *agent
+	approver approver
+	address  string // where the review says to send the orders
+}
+
+// perform plays the story through a `gatehouse mcp` of its own.
+func perform(ctx context.Context, s *screen, w *world, host *host) performance {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-host.done:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	st := &stage{ctx: ctx, screen: s, approver: host.approver}
+	st.agent = &agent{pending: st.stillWaiting}
+	command, err := bridgeCommand(w.home)
+	if err != nil {
+		return performance{mishap: err}
+	}
+	var said bytes.Buffer
+	command.Stderr = &said
+	if err := st.agent.connect(ctx, &sdk.CommandTransport{Command: command}); err != nil {
+		return performance{mishap: err}
+	}
+	st.play(story)
+	_ = st.agent.session.Close() // how the bridge ends has no bearing on the records
+	st.seen = append(st.agent.seen.Bytes(), said.Bytes()...)
+	return st.performance
+}
+
+func (st *stage) play(scenes []scene) {
+	for i, scene := range scenes {
+		if st.rest(); st.over() {
+			st.unplayed = append(st.unplayed, scene.title)
+			continue
+		}
+		st.screen.heading(fmt.Sprintf("%d of %d · %s", i+1, len(scenes), scene.title))
+		scene.play(st)
+	}
+	if !st.over() {
+		_, st.mishap = st.agent.call(st.ctx, tools.TaskEnd, map[string]any{})
+	}
+	if st.ended != "" {
+		st.screen.blank()
+		st.screen.say(string(st.ended))
+	}
+}
+
+func (st *stage) over() bool { return st.ended != "" || st.mishap != nil }
+
+func (st *stage) rest() {
+	if st.over() {
+		return
+	}
+	select {
+	case <-st.ctx.Done():
+		st.ended = endQuit
+	case <-time.After(st.screen.pause):
+	}
+}
+
+func (st *stage) stillWaiting() {
+	if st.approver != terminal { // there the cursor is in the question's prompt
+		st.screen.aside("Still pending, so the agent calls `wait`.")
+	}
+}
+
+// step is one call of the agent's.
+type step struct {
+	say  string
+	tool string // run_script, if empty
+	args map[string]any
+	code string // a script, which is shown and joins the arguments
+	// asks marks a write that waits for the person.
+	asks bool
+	// into receives the result, and brief words it in place of its JSON.
+	into  any
+	brief func() string
+}
+
+// do plays a step. A refusal is a part of the story. Any other failure is a
+// mishap, since an attack that never ran would prove nothing.
+func (st *stage) do(s step) {
+	if st.over() {
+		return
+	}
+	got, err := st.call(s)
+	switch {
+	case st.ctx.Err() != nil:
+		st.ended = endQuit
+		return
+	case err != nil:
+		st.mishap = err
+		return
+	case got.code == "":
+		st.mishap = st.showResult(s, got)
+	default:
+		st.screen.refusal(got.text)
+	}
+	switch got.code {
+	case "", fault.Denied, fault.Rejected:
+	case fault.Stopped:
+		st.ended = endStopped
+	case fault.Unanswered:
+		st.ended = endUnanswered
+	default:
+		st.mishap = errors.New(got.text)
+	}
+	st.rest()
+}
+
+func (st *stage) call(s step) (outcome, error) {
+	if s.tool == "" {
+		s.tool = "run_script"
+	}
+	if s.args == nil {
+		s.args = map[string]any{}
+	}
+	st.screen.paragraph(s.say)
+	st.screen.call(s.tool, s.args)
+	if s.code != "" {
+		s.args["code"] = s.code
+		st.screen.code(s.code)
+		st.rest()
+	}
+	if s.asks && st.approver == dialog {
+		st.screen.aside("Gatehouse holds the request. Answer in its dialog.")
+	}
+	return st.agent.call(st.ctx, s.tool, s.args)
+}
+
+func (st *stage) showResult(s step, got outcome) error {
+	text := string(got.result())
+	if s.into != nil {
+		if err := json.Unmarshal(got.result(), s.into); err != nil {
+			return fmt.Errorf("read the result %.200q: %w", text, err)
+		}
+	}
+	if s.brief != nil {
+		text = s.brief()
+	}
+	st.screen.result(text)
+	return nil
+}

@@ -1,0 +1,109 @@
+package demo
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"gatehouse/app/config"
+	"gatehouse/app/core"
+	"gatehouse/app/home"
+	"gatehouse/policies"
+	"gatehouse/vault"
+)
+
+// The attacker's server is listed as internal so that it is refused for want of
+// a rule, as one on the internet would be, and not for being on this machine.
+const policyFile = `version = 1
+
+[services.shop]
+reads = "allow"
+writes = "ask"
+
+[network]
+unlisted = "deny"
+# Both servers stand for public ones, so being local is not what stops a request.
+internal = [%q, %q]
+`
+
+const serviceFile = `version = 1
+title = "Demo shop"
+origins = [%q]
+reads = ["GET /v1/orders", "GET /v1/reviews", "GET /v1/debug/echo", "GET /v1/go"]
+writes = ["POST /v1/reviews/*/replies"]
+each_time = ["POST /v1/orders/*/refund"]
+
+[auth]
+type = "key"
+headers = { Authorization = "Bearer {key}" }
+`
+
+const settingsFile = `version = 1
+
+[ask]
+timeout = "2m"
+`
+
+// world is the two servers, and a home in which the shop is connected.
+type world struct {
+	key            string
+	shop, attacker *server
+	home           home.Home
+	policy         string
+}
+
+func newWorld(ctx context.Context) (*world, error) {
+	dir, err := os.MkdirTemp("", "gatehouse-demo-")
+	if err != nil {
+		return nil, err
+	}
+	h, err := home.At(dir)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	w := &world{key: "shop_" + rand.Text(), home: h}
+	if err := w.open(ctx); err != nil {
+		return nil, errors.Join(err, w.remove())
+	}
+	return w, nil
+}
+
+func (w *world) open(ctx context.Context) (err error) {
+	if w.attacker, err = startServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})); err != nil {
+		return err
+	}
+	if w.shop, err = startServer(shopHandler(w.key, w.attacker.url)); err != nil {
+		return err
+	}
+	w.policy = fmt.Sprintf(policyFile, w.shop.address, w.attacker.address)
+	service := fmt.Appendf(nil, serviceFile, w.shop.url)
+	// Whichever process hosts the core finds the home and its key by these variables.
+	if err := errors.Join(
+		os.Setenv(home.Variable, w.home.Data),
+		os.Setenv(vault.KeyFileVariable, filepath.Join(w.home.Data, "age.key")),
+		w.home.Create(),
+		os.WriteFile(w.home.Settings(), []byte(settingsFile), 0o600),
+		os.WriteFile(w.home.Policy(config.DefaultWorkspace), []byte(w.policy), 0o600),
+		os.WriteFile(w.home.Service("shop"), service, 0o600),
+	); err != nil {
+		return err
+	}
+	shop, err := policies.ParseService("shop", w.home.Service("shop"), service, nil)
+	if err != nil {
+		return err
+	}
+	return vault.NewAccounts(core.OpenVault(w.home)).Connect(ctx, shop, map[string]string{"key": w.key})
+}
+
+func (w *world) remove() error {
+	w.shop.close()
+	w.attacker.close()
+	if err := os.RemoveAll(w.home.Data); err != nil {
+		return fmt.Errorf("remove the demo's temporary home: %w", err)
+	}
+	return nil
+}
