@@ -18,6 +18,8 @@ func newApp() fyne.App {
 		Migrations: map[string]bool{"fyneDo": true},
 	})
 	a := app.NewWithID(id)
+	// Fyne leaves its preferences file empty until something is set, then logs an error at each start.
+	a.Preferences().SetInt("version", 1)
 	a.Settings().SetTheme(newLook())
 	return a
 }
