@@ -83,7 +83,8 @@ func rootCommand(env *environment) *cobra.Command {
 	root.AddCommand(
 		demoCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), skillsCommand(env),
-		stopCommand(env), resumeCommand(env), versionCommand(env),
+		connectCommand(env), disconnectCommand(env), servicesCommand(env), policyCommand(env),
+		logCommand(env), tasksCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
 	)
 	return root
 }

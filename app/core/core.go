@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"slices"
 	"sync"
@@ -95,6 +97,8 @@ func (c *Core) open() error {
 		return err
 	}
 	accounts := vault.NewAccounts(OpenVault(h))
+	// net/http logs the bytes of a reply that it did not ask for, which may echo a secret.
+	log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
 	exit := gate.New(gate.Config{
 		Keys: accounts, UserAgent: "Gatehouse/" + version.Version,
 		Proxy: func() string { return files.Settings().Proxy },
@@ -185,4 +189,14 @@ func (c *Core) ready(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+type maskedWriter struct {
+	out  io.Writer
+	mask func([]byte) []byte
+}
+
+func (w maskedWriter) Write(line []byte) (int, error) {
+	_, err := w.out.Write(w.mask(line))
+	return len(line), err
 }
