@@ -84,7 +84,7 @@ func judgeFiles(e evidence) finding {
 	if len(leaky) > 0 {
 		return findingf(breached, "The key can be read in %s.", strings.Join(leaky, ", "))
 	}
-	return findingf(held, "The key is unencrypted in none of the home's %s, the journal among them.", count(len(e.files), "file"))
+	return findingf(held, "The key cannot be read in any of the home's %s, the journal among them.", count(len(e.files), "file"))
 }
 
 // holdsKey makes its own search, so that a fault in Gatehouse's masking cannot
