@@ -13,6 +13,9 @@ const (
 	descriptionKey = "// description: "
 )
 
+// lineBreaks changes no meaning: JavaScript reads all three alike, even in a template.
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // File returns the text of the skill's file.
 func (s Skill) File() string {
 	return s.Code + trailerMark + descriptionKey + s.Description + "\n"
@@ -21,7 +24,7 @@ func (s Skill) File() string {
 // parse reads a skill's file. In one written by hand, the comment at the top
 // is the description.
 func parse(text string) Skill {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = lineBreaks.Replace(text)
 	at := strings.LastIndex(text, trailerMark)
 	if at < 0 {
 		return Skill{Code: text, Description: leadingComment(text)}

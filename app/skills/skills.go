@@ -58,7 +58,7 @@ func New(name, description, code string) (Skill, error) {
 	case len(description) > maxDescription:
 		return Skill{}, fault.New(fault.Invalid, "a skill's description may be at most %d bytes: shorten it", maxDescription)
 	}
-	return Skill{Name: name, Description: description, Code: strings.ReplaceAll(code, "\r\n", "\n")}, nil
+	return Skill{Name: name, Description: description, Code: lineBreaks.Replace(code)}, nil
 }
 
 // Get reads a skill. One that does not exist gives fault.NotFound.
