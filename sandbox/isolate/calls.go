@@ -1,0 +1,112 @@
+package isolate
+
+import (
+	"context"
+
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/isolate/wire"
+)
+
+// answer is what goes back for one call.
+type answer struct {
+	message wire.Message
+	failure *fault.Error
+	release func()
+}
+
+// begin starts on a worker's call, if that keeps within the bounds.
+func (r *run) begin(ctx context.Context, frame wire.Frame) error {
+	serve, err := r.parseCall(frame)
+	if err != nil {
+		return err
+	}
+	id, size := frame.ID, int64(len(frame.Payload))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.calls[id] != nil || len(r.calls) == wire.MaxCalls || r.callBytes+size > r.limits.RequestBytes+wire.MaxHead {
+		return malformed("more calls than it may have open")
+	}
+	callCtx, cancel := context.WithCancel(ctx)
+	r.calls[id] = cancel
+	r.callBytes += size
+	r.serving.Go(func() {
+		defer cancel()
+		r.respond(ctx, id, size, serve(callCtx))
+	})
+	return nil
+}
+
+// parseCall is the table of what a worker may ask for.
+func (r *run) parseCall(frame wire.Frame) (func(context.Context) answer, error) {
+	if r.host == nil {
+		return nil, malformed("a call, where none may be made")
+	}
+	switch frame.Kind {
+	case wire.KindFetch:
+		var request wire.Request
+		err := frame.Decode(&request)
+		if int64(len(request.Body)) > r.limits.RequestBytes || len(frame.Payload)-len(request.Body) > wire.MaxHead {
+			err = malformed("an oversized request")
+		}
+		return func(ctx context.Context) answer { return r.fetch(ctx, Request(request)) }, err
+	case wire.KindSkill:
+		var name wire.Data
+		err := frame.Decode(&name)
+		return func(ctx context.Context) answer { return r.skill(ctx, string(name.Bytes)) }, err
+	}
+	return nil, malformed("an unknown kind")
+}
+
+func (r *run) fetch(ctx context.Context, request Request) answer {
+	reply, err := r.host.Fetch(ctx, request)
+	if err != nil {
+		return answer{failure: fault.From(err, fault.Network)}
+	}
+	header := make([][2]string, 0, len(reply.Header))
+	for name, values := range reply.Header {
+		for _, value := range values {
+			header = append(header, [2]string{name, value})
+		}
+	}
+	return answer{
+		message: &wire.Reply{Status: int64(reply.Status), URL: reply.URL, Redirected: reply.Redirected, Header: header, Body: reply.Body},
+		release: reply.Release,
+	}
+}
+
+func (r *run) skill(ctx context.Context, name string) answer {
+	script, err := r.host.Skill(ctx, name)
+	if err != nil {
+		return answer{failure: fault.From(err, fault.NotFound)}
+	}
+	return answer{message: &wire.Source{Name: name, Code: script.Code}}
+}
+
+func (r *run) respond(runCtx context.Context, id uint32, size int64, a answer) {
+	if a.release != nil {
+		defer a.release()
+	}
+	// The call stays open until its turn to write, so a worker that does not read cannot pile up answers.
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	r.mu.Lock()
+	delete(r.calls, id)
+	r.callBytes -= size
+	kind := wire.KindAnswer
+	if a.failure != nil {
+		r.refusals[a.failure.Code] = true
+		kind, a.message = wire.KindRefusal, &wire.Failure{Code: string(a.failure.Code), Message: a.failure.Message}
+	}
+	r.mu.Unlock()
+	if runCtx.Err() == nil {
+		_ = wire.Encode(kind, id, a.message).Send(r.worker.in) // listen notices a dead worker
+	}
+}
+
+func (r *run) abort(id uint32) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if cancel := r.calls[id]; cancel != nil {
+		cancel()
+	}
+}

@@ -1,0 +1,81 @@
+package isolate
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"gatehouse/sandbox/fault"
+)
+
+// Pool starts workers, and keeps one ready ahead of need.
+type Pool struct {
+	executable string
+	ctx        context.Context // ends every worker
+	cancel     context.CancelCauseFunc
+	processes  sync.WaitGroup
+
+	mu    sync.Mutex
+	spare *process
+}
+
+// NewPool returns a pool whose workers are executable, which must call RunWorker
+// when its first argument is WorkerArg. The first one starts in the background.
+func NewPool(executable string) *Pool {
+	p := &Pool{executable: executable}
+	p.ctx, p.cancel = context.WithCancelCause(context.Background())
+	p.spare = p.start()
+	return p
+}
+
+// Close kills every worker and waits for them to end.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.cancel(fault.New(fault.Stopped, "Gatehouse is shutting down"))
+	p.mu.Unlock()
+	p.spare.end()
+	p.processes.Wait()
+}
+
+// Confinement names the measures that hold a worker on this machine, or says why none can start.
+func (p *Pool) Confinement(ctx context.Context) ([]string, error) {
+	w, err := p.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.end()
+	return slices.Clone(w.confinement), nil
+}
+
+func (p *Pool) start() *process {
+	w := newProcess(p.ctx)
+	p.processes.Go(func() { w.live(p.executable) })
+	return w
+}
+
+// take hands over a worker that has never run a script.
+func (p *Pool) take(ctx context.Context) (*process, error) {
+	p.mu.Lock()
+	if p.ctx.Err() != nil {
+		p.mu.Unlock()
+		return nil, fault.Interrupted(p.ctx)
+	}
+	w := p.spare
+	if !w.alive() {
+		w.end()
+		w = p.start()
+	}
+	p.spare = p.start()
+	p.mu.Unlock()
+
+	select {
+	case <-w.ready:
+		return w, nil
+	case <-w.exited:
+		w.end()
+		return nil, fault.Interrupted(w.ctx)
+	case <-ctx.Done():
+		w.end()
+		return nil, fault.Interrupted(ctx)
+	}
+}

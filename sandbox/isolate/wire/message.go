@@ -1,0 +1,119 @@
+package wire
+
+import "math"
+
+// Bounds that a worker keeps to, and that the core enforces.
+const (
+	MaxCalls    = 32       // unanswered calls
+	MaxHead     = 1 << 20  // bytes of a call apart from its body; unanswered calls total at most this plus Job.RequestBytes
+	MaxHeaders  = 256      // headers of a request
+	MaxResult   = 16 << 20 // bytes of a result
+	MaxFailure  = 16 << 10 // bytes of a failure's message
+	MaxLogBytes = 1 << 20
+	MaxLogLines = 10_000
+)
+
+// The statuses with which a worker ends itself when it cannot end just the script.
+const (
+	ExitTime   = 70
+	ExitMemory = 71
+)
+
+// Message is the content of a frame.
+type Message interface{ fields(*codec) }
+
+// Hello is a worker's first message, sent before it has seen any script.
+type Hello struct {
+	Version      int64
+	Problem      string // why the worker could not confine itself
+	Confinement  string // the measures in force, one to a line
+	AddressSpace int64  // bytes mapped while idle
+}
+
+func (m *Hello) fields(c *codec) {
+	c.number(&m.Version)
+	if m.Version != Version {
+		if c.reading {
+			c.buf = nil
+		}
+		return
+	}
+	c.text(&m.Problem)
+	c.text(&m.Confinement)
+	c.number(&m.AddressSpace)
+}
+
+// Empty is a message that its kind and id say all of.
+type Empty struct{}
+
+func (Empty) fields(*codec) {}
+
+// Data is a message of one field.
+type Data struct{ Bytes []byte }
+
+func (m *Data) fields(c *codec) { c.body(&m.Bytes) }
+
+// Failure is a fault's code and message.
+type Failure struct{ Code, Message string }
+
+func (m *Failure) fields(c *codec) {
+	c.text(&m.Code)
+	c.text(&m.Message)
+}
+
+// Source is a script, or with a name a skill.
+type Source struct{ Name, Code string }
+
+func (m *Source) fields(c *codec) {
+	c.text(&m.Name)
+	c.text(&m.Code)
+}
+
+// Job is a top-level run and its limits.
+type Job struct {
+	Source
+	Nanoseconds, Memory, RequestBytes int64
+	Input                             []byte
+}
+
+func (m *Job) fields(c *codec) {
+	m.Source.fields(c)
+	c.number(&m.Nanoseconds)
+	c.number(&m.Memory)
+	c.number(&m.RequestBytes)
+	c.body(&m.Input)
+}
+
+// Request is a script's fetch.
+type Request struct {
+	Service, Method, URL string
+	Header               [][2]string
+	Body                 []byte
+	Redirect             string
+}
+
+func (m *Request) fields(c *codec) {
+	c.text(&m.Service)
+	c.text(&m.Method)
+	c.text(&m.URL)
+	c.text(&m.Redirect)
+	c.pairs(&m.Header, MaxHeaders)
+	c.body(&m.Body)
+}
+
+// Reply answers a Request.
+type Reply struct {
+	Status     int64
+	URL        string
+	Redirected bool
+	Header     [][2]string
+	Body       []byte
+}
+
+func (m *Reply) fields(c *codec) {
+	c.number(&m.Status)
+	c.text(&m.URL)
+	c.flag(&m.Redirected)
+	c.pairs(&m.Header, math.MaxInt)
+	c.body(&m.Body)
+}

@@ -1,0 +1,150 @@
+package worker
+
+import (
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/wire"
+)
+
+const maxSkillDepth = 8
+
+// installGlobals makes everything on first use, since most scripts use little of it.
+func (r *realm) installGlobals() {
+	global := r.vm.GlobalObject()
+	var api goja.Value
+	getAPI := r.vm.ToValue(func(goja.FunctionCall) goja.Value {
+		if api == nil {
+			api = r.newAPI()
+		}
+		return api
+	})
+	check(global.DefineAccessorProperty("api", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	check(global.DefineAccessorProperty("ctx", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
+
+	for _, name := range webClasses {
+		builtins.Lazy(r.vm, global, name, func() goja.Value { return r.webPart(name) })
+	}
+	builtins.Lazy(r.vm, global, "console", r.newConsole)
+	builtins.Lazy(r.vm, global, "performance", r.newPerformance)
+	builtins.Lazy(r.vm, global, "fetch", func() goja.Value { return r.invoke(getAPI).ToObject(r.vm).Get("fetch") })
+
+	clearTimer := func(c goja.FunctionCall) goja.Value {
+		r.clearTimer(c.Argument(0).ToInteger())
+		return goja.Undefined()
+	}
+	for _, f := range []struct {
+		name string
+		call native
+	}{
+		{"setTimeout", r.setTimer(once)}, {"setInterval", r.setTimer(repeating)},
+		{"clearTimeout", clearTimer}, {"clearInterval", clearTimer},
+		{"queueMicrotask", r.queueMicrotask},
+		{"require", func(goja.FunctionCall) goja.Value { panic(r.vm.NewTypeError(noModules)) }},
+	} {
+		check(global.DefineDataProperty(f.name, r.function(f.name, f.call), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	}
+}
+
+// function names a native, which goja would otherwise name after the Go code.
+func (r *realm) function(name string, call native) goja.Value {
+	object := r.vm.ToValue(call).(*goja.Object)
+	check(object.DefineDataProperty("name", r.vm.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	return object
+}
+
+var deepFreeze = sync.OnceValue(func() *goja.Program {
+	return goja.MustCompile("freeze", `(function freeze(value) {
+		if (Object(value) !== value || Object.isFrozen(value)) return value;
+		Object.freeze(value);
+		for (const key of Object.getOwnPropertyNames(value)) freeze(value[key]);
+		return value;
+	})`, true)
+})
+
+func (r *realm) newAPI() goja.Value {
+	api := r.vm.NewObject()
+	check(api.Set("fetch", r.function("fetch", r.fetchPlain)))
+	check(api.Set("fetch_with_oauth", r.function("fetch_with_oauth", r.fetchService)))
+	check(api.Set("call", r.function("call", r.callSkill)))
+	check(api.Set("number", builtins.Number(r.vm)))
+	check(api.Set("date", builtins.Date(r.vm)))
+	return r.invoke(must(r.vm.RunProgram(deepFreeze())), api)
+}
+
+func (r *realm) callSkill(c goja.FunctionCall) goja.Value {
+	p := r.newPromise()
+	return p.attempt(func() {
+		name := r.nameIn(c.Argument(0), "api.call(skill, input) takes the skill's name first")
+		if r.depth == maxSkillDepth {
+			p.refuse(fault.New(fault.Limit, "skills may call each other at most %d deep", maxSkillDepth))
+			return
+		}
+		var input []byte
+		if !goja.IsUndefined(c.Argument(1)) {
+			input = must(builtins.Stringify(r.vm, c.Argument(1)))
+		}
+		source := new(wire.Source)
+		r.loop.submit(r.loop.newCall(r, wire.KindSkill, &wire.Data{Bytes: []byte(name)}), p.answer(source, func() {
+			skill := newRealm()
+			skill.depth = r.depth + 1
+			r.skills[skill] = true
+			// The skill starts from the loop, so that no runtime is entered while another is.
+			r.loop.next = func() {
+				if r.settled != nil {
+					skill.start(r.loop, *source, input, r.skillSettled(skill, p))
+				}
+			}
+		}))
+	})
+}
+
+func (r *realm) skillSettled(skill *realm, p *promise) func([]byte, *fault.Error) {
+	return func(value []byte, failure *fault.Error) {
+		delete(r.skills, skill)
+		r.enter(func() {
+			p.attempt(func() {
+				if failure != nil {
+					p.refuse(failure)
+				} else {
+					check(p.resolve(must(builtins.ParseJSON(r.vm, value))))
+				}
+			})
+		})
+	}
+}
+
+// nameIn returns the name of a skill or a service.
+func (r *realm) nameIn(value goja.Value, usage string) string {
+	const longest = 256
+	if !goja.IsString(value) || value.String() == "" || len(value.String()) > longest {
+		panic(r.vm.NewTypeError(usage))
+	}
+	return value.String()
+}
+
+func (r *realm) queueMicrotask(c goja.FunctionCall) goja.Value {
+	callback := c.Argument(0)
+	if _, ok := goja.AssertFunction(callback); !ok {
+		panic(r.vm.NewTypeError("queueMicrotask takes a function"))
+	}
+	// What the callback throws becomes a rejection that nothing handles.
+	p := r.newPromise()
+	then, _ := goja.AssertFunction(p.value.ToObject(r.vm).Get("then"))
+	must(then(p.value, callback))
+	check(p.resolve(goja.Undefined()))
+	return goja.Undefined()
+}
+
+func (r *realm) newPerformance() goja.Value {
+	origin := time.Now()
+	performance := r.vm.NewObject()
+	check(performance.Set("now", r.function("now", func(goja.FunctionCall) goja.Value {
+		return r.vm.ToValue(float64(time.Since(origin).Microseconds()) / 1000)
+	})))
+	return performance
+}
