@@ -15,8 +15,10 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/control"
+	"gatehouse/app/core"
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
+	"gatehouse/app/launch"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/vault"
@@ -83,10 +85,11 @@ func storeSecrets(ctx context.Context, env *environment, service *policies.Servi
 	if err != nil {
 		return err
 	}
-	place := env.vault()
+	place := core.OpenVault(env.home)
 	if err := vault.NewAccounts(place).Connect(ctx, service, secrets); err != nil {
 		return err
 	}
+	launch.NoteEnvironment(env.home)
 	fmt.Fprintf(env.out, "Connected %s. Its secrets go only to %s, and are kept in %s.\n",
 		service.Name, strings.Join(service.Origins, ", "), place.Describe())
 	return announceCredential(ctx, env, "connect", service.Name, service.Origins)
@@ -107,7 +110,7 @@ func disconnectCommand(env *environment) *cobra.Command {
 			if err := env.prepareHome(); err != nil {
 				return err
 			}
-			found, err := vault.NewAccounts(env.vault()).Disconnect(cmd.Context(), name)
+			found, err := vault.NewAccounts(core.OpenVault(env.home)).Disconnect(cmd.Context(), name)
 			if err != nil {
 				return err
 			}

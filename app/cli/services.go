@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/config"
+	"gatehouse/app/core"
 	"gatehouse/policies"
 	"gatehouse/vault"
 )
@@ -39,7 +39,7 @@ func servicesCommand(env *environment) *cobra.Command {
 				return err
 			}
 			services, broken := config.LoadServices(env.home)
-			listed := listServices(cmd.Context(), vault.NewAccounts(env.vault()), services)
+			listed := listServices(cmd.Context(), vault.NewAccounts(core.OpenVault(env.home)), services)
 			if err := printServices(env, listed, *asJSON); err != nil || broken == nil {
 				return err
 			}
@@ -91,10 +91,6 @@ func printServices(env *environment, listed []listedService, asJSON bool) error 
 		rows = append(rows, []string{s.Name, s.Title, strings.Join(s.Origins, " "), state})
 	}
 	return env.printTable([]string{"SERVICE", "TITLE", "ORIGINS", "STATE"}, rows)
-}
-
-func (e *environment) vault() *vault.Vault {
-	return vault.Open(vault.Config{HomeID: e.home.ID, Dir: e.home.Secrets(), KeyFile: os.Getenv(vault.KeyFileVariable)})
 }
 
 func (e *environment) serviceNames() []string {

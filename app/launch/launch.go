@@ -42,7 +42,7 @@ func Join(ctx context.Context, h home.Home, options *task.Options) (*control.Cli
 	env := environment(h)
 	if tray, found := Beside("gatehouse-tray"); found && hasDesktop(env) {
 		// A desktop that does not work is no reason to leave the agent without a core.
-		if client, err := start(ctx, h, options, env, tray); err == nil {
+		if client, err := start(ctx, h, options, env, tray, BackgroundFlag); err == nil {
 			return client, nil
 		}
 	}

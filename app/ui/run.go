@@ -43,7 +43,7 @@ func Run(args []string) error {
 	return nil
 }
 
-func startCore(takeOver bool, news *inbox) (*core.Core, error) {
+func startCore(byHand bool, news *inbox) (*core.Core, error) {
 	h, err := home.Find()
 	if err != nil {
 		return nil, err
@@ -52,7 +52,10 @@ func startCore(takeOver bool, news *inbox) (*core.Core, error) {
 	if !found {
 		return nil, errors.New("the program gatehouse, which runs scripts, is missing: keep it in the same folder as gatehouse-tray")
 	}
-	return core.Start(core.Options{Home: h, Worker: worker, Approver: true, TakeOver: takeOver, Notice: news.notice})
+	if byHand {
+		launch.NoteEnvironment(h)
+	}
+	return core.Start(core.Options{Home: h, Worker: worker, Approver: true, TakeOver: byHand, Notice: news.notice})
 }
 
 // explain shows why the core did not start, until the person closes the window.
