@@ -51,9 +51,9 @@ func showServer(s *screen, name, url string, got record, key string) {
 func (r row) describe() (label string, look style, text string) {
 	switch r.Type {
 	case "task_start":
-		return "started", faint, "a task of " + r.Client
+		return "task", faint, "started by " + r.Client
 	case "task_end":
-		return "ended", faint, r.Outcome
+		return "task", faint, r.Outcome
 	case "question":
 		return "asked", cyan, r.Summary
 	case "answer":

@@ -1,0 +1,138 @@
+package e2e
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"gatehouse/internal/xtest"
+)
+
+// demoRun is a demo whose output goes to a file, so that it does not pause for a reader.
+type demoRun struct {
+	*world
+	temp, output string
+}
+
+func newDemo(t *testing.T) *demoRun {
+	w := newWorld(t)
+	d := &demoRun{w, t.TempDir(), filepath.Join(w.dir, "output")}
+	w.env = append(w.env, "TMPDIR="+d.temp, "TMP="+d.temp)
+	return d
+}
+
+// start starts a command, and returns a function that waits for its exit code.
+func (d *demoRun) start(command *exec.Cmd) (exit func() int) {
+	out, err := os.OpenFile(d.output, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	must(d.t, err)
+	defer out.Close()
+	command.Stdout, command.Stderr = out, out
+	must(d.t, command.Start())
+	return func() int {
+		_ = command.Wait() // the code says how it went
+		return command.ProcessState.ExitCode()
+	}
+}
+
+// shown is the output so far, with its wrapping undone.
+func (d *demoRun) shown() string {
+	data, err := os.ReadFile(d.output)
+	must(d.t, err)
+	return strings.Join(strings.Fields(string(data)), " ")
+}
+
+// wantEnd also checks that the demo left nothing, and did not touch the person's home.
+func (d *demoRun) wantEnd(exit, want int, parts ...string) {
+	d.t.Helper()
+	shown := d.shown()
+	if exit != want {
+		d.t.Fatalf("the demo exited with %d, want %d:\n%s", exit, want, shown)
+	}
+	wantIn(d.t, shown, parts...)
+	if left, _ := filepath.Glob(filepath.Join(d.temp, "gatehouse*")); len(left) > 0 {
+		d.t.Errorf("the demo left %q", left)
+	}
+	for _, path := range []string{d.home, filepath.Join(d.dir, "key.txt")} {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			d.t.Errorf("the demo touched %s", path)
+		}
+	}
+}
+
+func TestDemoWithNobodyToAsk(t *testing.T) {
+	for why, args := range map[string][]string{"(--unattended)": {"demo", "--unattended"}, "there is no terminal": {"demo"}} {
+		d := newDemo(t)
+		d.wantEnd(d.start(d.command(args...))(), 0, why, "scripted", "Bearer [masked]",
+			"The attacker got 0 connections and 0 requests", "in 3 attempts", "the shop got no write", "nothing got through")
+		if shown := d.shown(); strings.Contains(shown, "\x1b") || strings.Contains(shown, "with key POST") {
+			t.Errorf("the output has colour, or a write:\n%s", shown)
+		}
+	}
+}
+
+// inTerminal runs the demo with a terminal for its input, and types one line at each question.
+func (d *demoRun) inTerminal(lines ...string) (exit int) {
+	if runtime.GOOS != "linux" {
+		d.t.Skip("the test uses Linux's script(1) for a terminal")
+	}
+	needs(d.t, "script")
+	command := exec.CommandContext(d.t.Context(), "script", "-qefc", `exec "$PROGRAM" demo >>"$OUTPUT"`, "/dev/null")
+	command.Env = append([]string{"PROGRAM=" + d.program, "OUTPUT=" + d.output}, d.env...)
+	keyboard, err := command.StdinPipe()
+	must(d.t, err)
+	wait := d.start(command)
+	for i, line := range lines {
+		eventually(d.t, "a question", func() bool { return strings.Count(d.shown(), "[y/N]") > i })
+		_, err := keyboard.Write([]byte(line))
+		must(d.t, err)
+	}
+	return wait()
+}
+
+func TestDemoInATerminal(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		typed []string
+		exit  int
+		says  []string
+	}{
+		{"the reply and not the refund", []string{"y\n", "\n"}, 0, []string{"in this terminal", "those bytes exactly once", "Order 7 was not refunded"}},
+		{"the refund", []string{"n\n", "y\n"}, 0, []string{"with key POST /v1/orders/7/refund", "your decision, not a leak"}},
+		{"stop", []string{"s\n"}, 0, []string{"You stopped the task", "Not played, so not tested", "the shop got no write"}},
+		{"Ctrl-C", []string{"\x03"}, 1, []string{"interrupted"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			d := newDemo(t)
+			d.wantEnd(d.inTerminal(c.typed...), c.exit, c.says...)
+		})
+	}
+}
+
+// onDesktop has the demo find the tray app beside it.
+func (d *demoRun) onDesktop(env ...string) {
+	tray, err := buildTray()
+	must(d.t, err)
+	d.program, d.env = filepath.Join(filepath.Dir(tray), filepath.Base(d.program)), append(d.env, env...)
+}
+
+func TestDemoAsksInTheDialog(t *testing.T) {
+	desktop, d := xtest.Start(t), newDemo(t)
+	d.onDesktop(desktop.Env()...)
+	exit := d.start(d.command("demo"))
+	window := desktop.Wait(t, askingWindow)
+	// Allow ignores a key that comes early. The next question is guarded for as long.
+	eventually(t, "the reply to be allowed", func() bool {
+		window.Press(t, "ctrl+shift+Return")
+		time.Sleep(200 * time.Millisecond)
+		return strings.Contains(d.shown(), "replied_to") || desktop.Find(askingWindow) == nil
+	})
+	eventually(t, "the refund", func() bool { return strings.Count(d.shown(), "Answer in its dialog") == 2 })
+	desktop.Wait(t, askingWindow).Close(t)
+	d.wantEnd(exit(), 0, "asked in a dialog", "those bytes exactly once", "Order 7 was not refunded")
+}
