@@ -2,7 +2,6 @@ package worker
 
 import (
 	"sync"
-	"time"
 
 	"github.com/dop251/goja"
 
@@ -30,7 +29,6 @@ func (r *realm) installGlobals() {
 		builtins.Lazy(r.vm, global, name, func() goja.Value { return r.webPart(name) })
 	}
 	builtins.Lazy(r.vm, global, "console", r.newConsole)
-	builtins.Lazy(r.vm, global, "performance", r.newPerformance)
 	builtins.Lazy(r.vm, global, "fetch", func() goja.Value { return r.invoke(getAPI).ToObject(r.vm).Get("fetch") })
 
 	clearTimer := func(c goja.FunctionCall) goja.Value {
@@ -138,13 +136,4 @@ func (r *realm) queueMicrotask(c goja.FunctionCall) goja.Value {
 	must(then(p.value, callback))
 	check(p.resolve(goja.Undefined()))
 	return goja.Undefined()
-}
-
-func (r *realm) newPerformance() goja.Value {
-	origin := time.Now()
-	performance := r.vm.NewObject()
-	check(performance.Set("now", r.function("now", func(goja.FunctionCall) goja.Value {
-		return r.vm.ToValue(float64(time.Since(origin).Microseconds()) / 1000)
-	})))
-	return performance
 }
