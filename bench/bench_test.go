@@ -59,7 +59,7 @@ func TestRowsAreChosenByName(t *testing.T) {
 	if chosen, err := choose("memory, start"); err != nil || len(chosen) != 2 || chosen[1].name != "start" {
 		t.Errorf("got %v, %v", chosen, err)
 	}
-	if _, err := choose("strat"); err == nil || !strings.Contains(err.Error(), "start") {
+	if _, err := choose("launch"); err == nil || !strings.Contains(err.Error(), "start") {
 		t.Errorf("an unknown row gave %v", err)
 	}
 }

@@ -25,7 +25,15 @@ for (let i = 1; i <= input.count; i++) {
 return sum;`
 	requestsSum = requestCount * (requestCount + 1) / 2
 
-	requestsPolicy = "version = 1\n[network]\nallow = [\"GET %s/orders/*\"]\ninternal = [%q]\n"
+	// The limits are raised because each round's count passes to the connection's next task.
+	requestsPolicy = `version = 1
+[network]
+allow = ["GET %s/orders/*"]
+internal = [%q]
+[limits]
+requests = 10_000_000
+bytes_out = "1GiB"
+`
 )
 
 var requestsRow = row{
