@@ -114,25 +114,45 @@ func TestDemoInATerminal(t *testing.T) {
 	}
 }
 
-// onDesktop has the demo find the tray app beside it.
-func (d *demoRun) onDesktop(env ...string) {
-	tray, err := buildTray()
-	must(d.t, err)
-	d.program, d.env = filepath.Join(filepath.Dir(tray), filepath.Base(d.program)), append(d.env, env...)
+func TestDemoFallsBackToTheTerminal(t *testing.T) {
+	d := newDemo(t)
+	program, err := os.ReadFile(d.program)
+	must(t, err)
+	d.program, d.env = filepath.Join(d.dir, "gatehouse"), append(d.env, "DISPLAY=unused")
+	must(t, os.WriteFile(d.program, program, 0o700))
+	must(t, os.WriteFile(d.program+"-tray", []byte("#!/bin/sh\necho no OpenGL >&2\nexit 1\n"), 0o700))
+	d.wantEnd(d.inTerminal("y\n", "n\n"), 0, "in this terminal, since the tray app did not come up", "no OpenGL", "exactly once")
 }
 
 func TestDemoAsksInTheDialog(t *testing.T) {
 	desktop, d := xtest.Start(t), newDemo(t)
-	d.onDesktop(desktop.Env()...)
+	tray, err := buildTray()
+	must(t, err)
+	d.program, d.env = filepath.Join(filepath.Dir(tray), "gatehouse"), append(d.env, desktop.Env()...)
 	exit := d.start(d.command("demo"))
-	window := desktop.Wait(t, askingWindow)
-	// Allow ignores a key that comes early. The next question is guarded for as long.
+	window, pressed := desktop.Wait(t, askingWindow), time.Now()
+	// Allow ignores a key that comes early, so it is pressed until it counts.
 	eventually(t, "the reply to be allowed", func() bool {
-		window.Press(t, "ctrl+shift+Return")
-		time.Sleep(200 * time.Millisecond)
-		return strings.Contains(d.shown(), "replied_to") || desktop.Find(askingWindow) == nil
+		if strings.Contains(d.shown(), "replied_to") {
+			return true
+		}
+		if time.Since(pressed) > 2*time.Second && desktop.Find(askingWindow) != nil {
+			window.Press(t, "ctrl+shift+Return")
+			pressed = time.Now()
+		}
+		return false
 	})
-	eventually(t, "the refund", func() bool { return strings.Count(d.shown(), "Answer in its dialog") == 2 })
-	desktop.Wait(t, askingWindow).Close(t)
+	eventually(t, "the refund to be refused", func() bool {
+		if strings.Contains(d.shown(), "rejected:") {
+			return true
+		}
+		if time.Since(pressed) > 2*time.Second {
+			if window := desktop.Find(askingWindow); window != nil {
+				window.Close(t)
+				pressed = time.Now()
+			}
+		}
+		return false
+	})
 	d.wantEnd(exit(), 0, "asked in a dialog", "those bytes exactly once", "Order 7 was not refunded")
 }

@@ -20,7 +20,9 @@ import (
 
 const (
 	trayStartWait = 20 * time.Second
-	trayEndWait   = 5 * time.Second
+	// The tray app starts its core before it opens the display, which may then fail.
+	traySettleWait = 1500 * time.Millisecond
+	trayEndWait    = 5 * time.Second
 )
 
 // approver is where questions go.
@@ -121,16 +123,20 @@ func awaitCore(ctx context.Context, h home.Home, exited <-chan struct{}) error {
 	ctx, cancel := context.WithTimeout(ctx, trayStartWait)
 	defer cancel()
 	for {
+		up, wait := false, 20*time.Millisecond
 		if client, err := control.Dial(ctx, h, nil); err == nil {
 			client.Close()
-			return nil
+			up, wait = true, traySettleWait
 		}
 		select {
 		case <-exited:
 			return errors.New("it exited")
 		case <-ctx.Done():
 			return fmt.Errorf("it did not answer within %s", trayStartWait)
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(wait):
+		}
+		if up {
+			return nil
 		}
 	}
 }
