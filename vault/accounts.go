@@ -127,6 +127,10 @@ func (a *Accounts) Mask(data []byte) []byte { return a.masker.mask(data) }
 // MaskString is Mask for text.
 func (a *Accounts) MaskString(text string) string { return string(a.masker.mask([]byte(text))) }
 
+// FindsInAnyCase reports whether text holds a secret whose letters may have
+// changed case, as those of a header's name do.
+func (a *Accounts) FindsInAnyCase(text string) bool { return a.masker.findsInAnyCase(text) }
+
 // credentialStale looks again for a missing account each time, which is cheap
 // and raises no prompt.
 func credentialStale(l *load) bool {

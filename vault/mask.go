@@ -12,35 +12,68 @@ import (
 type masker struct {
 	mu    sync.Mutex // orders learners; mask takes no lock
 	index atomic.Pointer[index]
+	// folded has the same forms in lower case.
+	folded atomic.Pointer[index]
 }
 
 // index finds the forms that may begin at a place. It is never changed once in use.
 type index struct {
-	byFirst [256][]form
+	byFirst [256][]*entry
+	states  int
 	pairs   [1 << 16 / 8]byte // a bit for each two bytes that a match can start with
+}
+
+// entry is a form in an index, where each of its lengths has a number: state + length.
+type entry struct {
+	form
+	state int
 }
 
 func (m *masker) learn(secrets map[string]string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	next := &index{}
-	if old := m.index.Load(); old != nil {
-		*next = *old
-	}
+	next, folded := m.index.Load().clone(), m.folded.Load().clone()
 	for _, secret := range worthMasking(secrets) {
 		for _, f := range formsOf(secret) {
 			next.add(f)
+			f.text = string(lowerASCII([]byte(f.text)))
+			folded.add(f)
 		}
 	}
 	m.index.Store(next)
+	m.folded.Store(folded)
+}
+
+func (x *index) clone() *index {
+	next := &index{}
+	if x != nil {
+		*next = *x
+	}
+	return next
+}
+
+// lowerASCII changes text in place.
+func lowerASCII(text []byte) []byte {
+	for i, c := range text {
+		if 'A' <= c && c <= 'Z' {
+			text[i] += 'a' - 'A'
+		}
+	}
+	return text
+}
+
+func (m *masker) findsInAnyCase(text string) bool {
+	x := m.folded.Load()
+	return x != nil && len(x.find(lowerASCII([]byte(text)))) > 0
 }
 
 func (x *index) add(f form) {
 	first := f.text[0]
-	if slices.Contains(x.byFirst[first], f) {
+	if slices.ContainsFunc(x.byFirst[first], func(e *entry) bool { return e.form == f }) {
 		return
 	}
-	x.byFirst[first] = append(slices.Clip(x.byFirst[first]), f)
+	x.byFirst[first] = append(slices.Clip(x.byFirst[first]), &entry{f, x.states})
+	x.states += len(f.text) + 1
 	for b := range 256 {
 		if ambiguous[b] || byte(b) == f.text[1] {
 			x.allow(first, byte(b))
@@ -76,10 +109,9 @@ func (m *masker) mask(data []byte) []byte {
 		return data
 	}
 	var masked []byte
-	s := search{data: data}
 	copied := 0
-	for at := x.candidate(data, 0); at < len(data); at = x.candidate(data, at+1) {
-		end, marker := s.longest(x, at)
+	for _, found := range x.find(data) {
+		at, end, marker := found.start, found.end, found.entry.marker
 		if end <= copied {
 			continue
 		}
@@ -135,73 +167,4 @@ func escapeEnd(data []byte, start, end int) int {
 		return split + len(`\u0000`)
 	}
 	return max(end, split+2)
-}
-
-// search matches forms against data. Its slices are kept from place to place.
-type search struct {
-	data         []byte
-	firsts, next []reading
-	todo         []progress
-}
-
-// progress is how much of a form the data up to a place has spelt.
-type progress struct{ matched, at int }
-
-// longest returns the end of the longest form that starts at a place, or 0.
-func (s *search) longest(x *index, at int) (end int, marker string) {
-	s.firsts = readings(s.firsts[:0], s.data, at)
-	for _, first := range s.firsts {
-		for _, f := range x.byFirst[first.text[0]] {
-			if !first.spells(f.text) {
-				continue
-			}
-			if found := s.match(f, progress{first.size, first.end}); found > end {
-				end, marker = found, f.marker
-			}
-		}
-	}
-	return end, marker
-}
-
-func (r *reading) spells(text string) bool {
-	return len(text) >= r.size && text[:r.size] == string(r.text[:r.size])
-}
-
-// match follows each reading of the data that goes on to spell the form.
-func (s *search) match(f form, start progress) (end int) {
-	// Paths fork only where the secret itself looks like an escape. Noting the
-	// visited ones from then on keeps them from multiplying.
-	var seen map[progress]bool
-	for s.todo = append(s.todo[:0], start); len(s.todo) > 0; {
-		if seen == nil && len(s.todo) > 1 {
-			seen = map[progress]bool{}
-		}
-		p := s.todo[len(s.todo)-1]
-		s.todo = s.todo[:len(s.todo)-1]
-		if seen[p] {
-			continue
-		} else if seen != nil {
-			seen[p] = true
-		}
-		for p.matched < len(f.text) && p.at < len(s.data) && s.data[p.at] == f.text[p.matched] && !ambiguous[s.data[p.at]] {
-			p = progress{p.matched + 1, p.at + 1}
-		}
-		if p.matched == len(f.text) {
-			end = max(end, p.at)
-		} else if p.at < len(s.data) && ambiguous[s.data[p.at]] {
-			s.fork(f, p)
-		}
-	}
-	return end
-}
-
-func (s *search) fork(f form, p progress) {
-	s.next = readings(s.next[:0], s.data, p.at)
-	for _, r := range s.next {
-		if r.spells(f.text[p.matched:]) {
-			s.todo = append(s.todo, progress{p.matched + r.size, r.end})
-		} else if f.wraps && (r.text[0] == '\n' || r.text[0] == '\r') {
-			s.todo = append(s.todo, progress{p.matched, r.end})
-		}
-	}
 }

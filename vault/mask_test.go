@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html"
 	"math/rand/v2"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -142,6 +143,50 @@ func TestCleanDataIsNotCopied(t *testing.T) {
 	data := []byte(key[:len(key)-1] + ` \u0073k %73 &amp; \`)
 	if got := maskerOf(key).mask(data); &got[0] != &data[0] || len(got) != len(data) {
 		t.Errorf("%s", got)
+	}
+}
+
+// A search that tried each start afresh would need minutes for these.
+func TestRepetitiveDataIsSearchedInOnePass(t *testing.T) {
+	slashes, flood := strings.Repeat(`\`, 60), strings.Repeat(`\`, 50_000)
+	for _, secret := range []string{slashes + "key", "key" + slashes + "key", strings.Repeat("%25", 40) + "key"} {
+		m := maskerOf(secret)
+		for _, noise := range []string{flood, strings.Repeat(`\\%5C`, 10_000), strings.Repeat("%25", 15_000), "key" + flood} {
+			if got := string(m.mask([]byte(noise))); got != noise {
+				t.Errorf("%.12q: %.12q was changed", secret, noise)
+			}
+			for _, echo := range []string{secret, inJSON(secret), inJSON(inJSON(secret)), url.QueryEscape(secret)} {
+				if got := string(m.mask([]byte(noise[:999] + " " + echo + " "))); got != noise[:999]+" "+Marker+" " {
+					t.Errorf("%q became %q", echo, got[999:])
+				}
+			}
+		}
+	}
+	if got := string(maskerOf(slashes).mask([]byte("(" + flood + ")"))); got != "("+Marker+")" {
+		t.Errorf("overlapping echoes became %.40q", got)
+	}
+}
+
+func TestNoReadingOutrunsTheWindow(t *testing.T) {
+	for _, text := range []string{`&#000000092;ud83d\\ude00`, `\u0026#000000092;`, `&#000000038;#000000092;`} {
+		for _, r := range readings(nil, []byte(text+"0000000000"), 0) {
+			if r.end >= window {
+				t.Errorf("%s is read up to %d", text, r.end)
+			}
+		}
+	}
+}
+
+func TestASecretIsFoundInAHeadersName(t *testing.T) {
+	const secret = "Sk-live-4F9a7C2e81b3"
+	m := maskerOf(secret)
+	for _, echo := range []string{secret, base64.RawURLEncoding.EncodeToString([]byte(secret))} {
+		if name := http.CanonicalHeaderKey("x-" + echo); !m.findsInAnyCase(name) {
+			t.Errorf("%s was missed", name)
+		}
+	}
+	if m.findsInAnyCase("X-Sk-Live-4f9a7c2e81b4") || new(masker).findsInAnyCase(secret) {
+		t.Error("found what is no secret")
 	}
 }
 

@@ -37,6 +37,8 @@ type Keys interface {
 	// Mask hides every known secret, in all its encodings. It returns its
 	// argument if there is none.
 	Mask([]byte) []byte
+	// FindsInAnyCase reports whether text holds a secret, whatever the case of its letters.
+	FindsInAnyCase(text string) bool
 }
 
 // Resolver looks up names; *net.Resolver is one.

@@ -30,36 +30,26 @@ func (m masker) fault(err error) *fault.Error {
 
 // header masks values in place, and drops a header whose name holds a secret.
 func (m masker) header(header http.Header) {
-	// Nearly every reply is clean, and one search of all its headers shows it.
-	all := make([]byte, 0, 512)
+	// Nearly every reply is clean, and a search of all its headers at once shows it.
+	all, names := make([]byte, 0, 512), make([]byte, 0, 256)
 	for name, values := range header {
-		all = append(append(all, name...), '\n')
-		all = append(appendLower(all, name), '\n') // net/http has changed the name's case
+		names = append(append(names, name...), ' ')
 		for _, value := range values {
 			all = append(append(all, value...), '\n')
 		}
 	}
-	if !m.findsIn(all) {
+	// net/http has changed the names' case.
+	if !m.findsIn(append(all, names...)) && !m.keys.FindsInAnyCase(string(names)) {
 		return
 	}
 	for name, values := range header {
-		if m.finds(name) || m.finds(strings.ToLower(name)) {
+		if m.finds(name) || m.keys.FindsInAnyCase(name) {
 			delete(header, name)
 		}
 		for i, value := range values {
 			values[i] = m.text(value)
 		}
 	}
-}
-
-func appendLower(to []byte, ascii string) []byte {
-	for _, c := range []byte(ascii) {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		to = append(to, c)
-	}
-	return to
 }
 
 // body masks a reply's body. If the server knows a secret, it also refuses a

@@ -61,7 +61,8 @@ func (x *exchange) locate(location string) (*policies.URL, error) {
 	location = x.withoutCredential(location)
 	target, err := x.URL.Resolve(location)
 	// Parsing lower-cases a host and drops tabs, so each form may hide what the other shows.
-	if x.masker.finds(location) || x.masker.finds(unescape(location)) || err == nil && x.masker.finds(target.String()) {
+	if x.masker.finds(location) || x.masker.finds(unescape(location)) ||
+		err == nil && (x.masker.finds(target.String()) || x.masker.keys.FindsInAnyCase(target.Hostname())) {
 		return nil, fault.New(fault.Denied, `%s redirected to a URL that holds a secret, which is not followed; use redirect "manual" to see it masked`, x.URL.Origin())
 	}
 	if err != nil {

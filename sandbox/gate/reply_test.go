@@ -72,11 +72,23 @@ func TestEchoedSecretsAreMaskedInEveryEncoding(t *testing.T) {
 }
 
 func TestAHeaderNamedAfterASecretIsDropped(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, p protocol) {
+		w := newWorld(t, openPolicy)
+		w.serve("shop.example.com", p, answer([]byte("ok"), "X-"+secret, "1", "X-Tag", "kept"))
+		header := w.ok(shop("GET", "/")).Header
+		want(t, "the echo", header.Get("X-"+secret), "")
+		want(t, "the other header", header.Get("X-Tag"), "kept")
+	})
+}
+
+func TestARedirectToAHostNamedAfterASecretIsNotFollowed(t *testing.T) {
 	w := newWorld(t, openPolicy)
-	w.recalled.Store(true)
-	header := http.Header{"X-" + secret: {"1"}, "X-Tag": {"kept"}}
-	w.session.masker.header(header)
-	want(t, "the headers", fmt.Sprint(header), "map[X-Tag:[kept]]")
+	w.serve("shop.example.com", http1, func(rw http.ResponseWriter, r *http.Request) {
+		http.Redirect(rw, r, "https://"+strings.ToLower(secret)+".example.com/", http.StatusFound)
+	})
+	w.fails(shop("GET", "/"), fault.Denied, "holds a secret")
+	lookups, _ := w.traffic()
+	want(t, "the look-ups", fmt.Sprint(lookups), "[shop.example.com]")
 }
 
 func TestRepliesThatCouldHideASecretAreRefused(t *testing.T) {

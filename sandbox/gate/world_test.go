@@ -134,6 +134,10 @@ func (w *world) Mask(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte(secret), []byte(masked))
 }
 
+func (w *world) FindsInAnyCase(text string) bool {
+	return w.recalled.Load() && strings.Contains(strings.ToLower(text), strings.ToLower(secret))
+}
+
 func (w *world) Ask(_ context.Context, q guard.Question) (guard.Answer, error) {
 	w.mu.Lock()
 	w.questions = append(w.questions, q)
