@@ -6,9 +6,9 @@ import (
 )
 
 // Widenings lists, in plain words, what an edit may let tasks do that they could
-// not before. It is empty only if the edit does no more than remove allows, add
-// denies and lower limits. Patterns are compared as they are spelt, and whatever
-// is in doubt is listed.
+// not before. It is empty only if the edit does no more than remove allows or
+// internal hosts, add denies and lower limits. Patterns are compared as they are
+// spelt, and whatever is in doubt is listed.
 func Widenings(before, after *Rules) []string {
 	var w widenings
 	was, now := before.Policy, after.Policy
@@ -55,8 +55,6 @@ func (w *widenings) network(was, now Network) {
 	w.loosened("network.unlisted", was.Unlisted, now.Unlisted)
 	w.graphQL("network.graphql", was.GraphQL, now.GraphQL)
 	w.each("network.internal", ": %q may be at a private address", was.Internal.Strings(), now.Internal.Strings())
-	// The host may also have a public address, at which it stays within reach.
-	w.each("network.internal", ": data from %q no longer counts as private", now.Internal.Strings(), was.Internal.Strings())
 	w.shared("network", was.ShareWith, now.ShareWith)
 }
 
@@ -117,9 +115,6 @@ func (w *widenings) files(was, now *Policy) {
 func (w *widenings) limits(was, now Limits) {
 	raisedLimit(w, "limits.time", was.Time, now.Time)
 	raisedLimit(w, "limits.idle", was.Idle, now.Idle)
-	if now.Idle < was.Idle {
-		w.add("limits.idle: a task's counters, cost and refusals are reset after %s idle, in place of %s", now.Idle, was.Idle)
-	}
 	raisedLimit(w, "limits.script_time", was.ScriptTime, now.ScriptTime)
 	raisedLimit(w, "limits.memory", was.Memory, now.Memory)
 	raisedLimit(w, "limits.bytes_in", was.BytesIn, now.BytesIn)
