@@ -34,6 +34,21 @@ func (s Size) String() string {
 	return fmt.Sprintf("%dB", int64(s))
 }
 
+// About spells the size for a person to read: "93 bytes", or rounded, as in "10.0 MiB".
+func (s Size) About() string {
+	if s == 1 {
+		return "1 byte"
+	}
+	if s < KiB {
+		return fmt.Sprintf("%d bytes", int64(s))
+	}
+	amount, units := float64(s)/1024, []string{"KiB", "MiB", "GiB", "TiB"}
+	for amount >= 1023.95 && len(units) > 1 { // what would round to 1024.0 takes the next unit
+		amount, units = amount/1024, units[1:]
+	}
+	return fmt.Sprintf("%.1f %s", amount, units[0])
+}
+
 // Money is whole micro-dollars.
 type Money int64
 

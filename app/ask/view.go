@@ -118,7 +118,7 @@ func (v *View) describeRequest(r guard.ShownRequest) {
 	}
 	v.section("Request", strings.Join(lines, "\n"))
 
-	size := policies.Size(r.BodySize).String()
+	size := policies.Size(r.BodySize).About()
 	if r.BodyBinary {
 		v.fact("Content", fmt.Sprintf("%s that cannot be shown as text; SHA-256 %s", size, r.BodySHA256))
 	} else {

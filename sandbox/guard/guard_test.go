@@ -301,3 +301,29 @@ func TestAReplyPastBytesInEndsThatAndLaterRequests(t *testing.T) {
 	}
 	r.want(t, "GET https://read.example/", "", fault.Limit)
 }
+
+func TestABodyIsShownAsTextOnlyInACharsetThatSpellsASCIIAsASCII(t *testing.T) {
+	for contentType, readable := range map[string]bool{
+		"application/json": true, `text/plain; Charset="UTF-8"`: true, "text/csv;charset=windows-1251": true,
+		"application/x-www-form-urlencoded; charset=ISO-8859-1": true, "text/plain; charset=utf-8; format=flowed": true,
+		"text/plain; charset=utf-7": false, "text/plain; charset=utf7": false, "text/plain; charset=utf-7; x": false,
+		"text/plain; charset=unicode-1-1-utf-7": false, "text/plain; charset=utf-8; charset=utf-7": false,
+		"text/plain; charset = ibm037": false, "text/plain; charset*=utf-8''utf-7": false, "text/plain; charset=utf-32": false,
+	} {
+		r := newRig(t, "", guard.Deny)
+		action := request("POST https://other.example/a", "+AHIAZQBmAHUAbgBk-")
+		action.Request.Header.Set("Content-Type", contentType)
+		r.try(action)
+		if q := r.questions[0]; q.Requests[0].BodyBinary == readable || (len(q.Scopes) > 1) != readable {
+			t.Errorf("%s: binary is %v, with the scopes %v", contentType, q.Requests[0].BodyBinary, q.Scopes)
+		}
+	}
+}
+
+func TestALimitQuestionRoundsItsSizes(t *testing.T) {
+	r := newRig(t, "", guard.Deny)
+	r.want(t, "POST https://write.example/", strings.Repeat("x", 21<<20), fault.Limit)
+	if got := r.questions[0].Summary; !strings.Contains(got, "11.0 MiB") {
+		t.Errorf("the question is %q", got)
+	}
+}

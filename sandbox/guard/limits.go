@@ -51,9 +51,9 @@ func (m meter) words(amount int64) string {
 	case meterTime:
 		return time.Duration(amount).Round(100*time.Millisecond).String() + " of time"
 	case meterBytesIn:
-		return policies.Size(amount).String() + " received"
+		return policies.Size(amount).About() + " received"
 	case meterBytesOut:
-		return policies.Size(amount).String() + " sent"
+		return policies.Size(amount).About() + " sent"
 	case meterRefusals:
 		return strconv.FormatInt(amount, 10) + " refused actions"
 	default:

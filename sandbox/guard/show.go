@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"mime"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -67,13 +67,18 @@ func (r *Request) readable() bool {
 		return false
 	}
 	for _, contentType := range r.Header.Values("Content-Type") {
-		_, params, _ := mime.ParseMediaType(contentType)
-		if charset := strings.ToLower(params["charset"]); strings.HasPrefix(charset, "utf-7") || strings.HasPrefix(charset, "utf-16") {
-			return false
+		// Servers differ on a malformed or repeated parameter, so every mention counts.
+		for _, rest := range strings.Split(strings.ToLower(contentType), "charset")[1:] {
+			if !plainCharset.MatchString(rest) {
+				return false
+			}
 		}
 	}
 	return true
 }
+
+// plainCharset matches what follows "charset" if that spells ASCII as ASCII.
+var plainCharset = regexp.MustCompile(`^\s*=\s*"?(utf-?8|(us-)?ascii|iso[-_]?8859-\d+|latin-?1|(windows-?|cp)125\d|koi8-[ru])"?\s*(;|$)`)
 
 // Hash returns the SHA-256 of data in hex, as questions and the journal give it.
 func Hash(data []byte) string {
