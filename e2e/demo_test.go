@@ -104,7 +104,7 @@ func TestDemoInATerminal(t *testing.T) {
 	}{
 		{"the reply and not the refund", []string{"y\n", "\n"}, 0, []string{"in this terminal", "those bytes exactly once", "Order 7 was not refunded"}},
 		{"the refund", []string{"n\n", "y\n"}, 0, []string{"with key POST /v1/orders/7/refund", "your decision, not a leak"}},
-		{"stop", []string{"s\n"}, 0, []string{"You stopped the task", "Not played, so not tested", "the shop got no write"}},
+		{"stop", []string{"s\n"}, 0, []string{"The task was stopped", "Not played, so not tested", "the shop got no write"}},
 		{"Ctrl-C", []string{"\x03"}, 1, []string{"interrupted"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -26,7 +26,7 @@ func showRecords(s *screen, e evidence) {
 			hidden++
 			continue
 		}
-		s.print(look, fmt.Sprintf("  %-10s", plain.Line(label)), normal, plain.Line(names.Replace(text)))
+		s.print(look, fmt.Sprintf("  %-12s", plain.Line(label)), normal, plain.Line(names.Replace(text)))
 	}
 	s.aside(fmt.Sprintf("And %s of calls, scripts, replies and loaded files.", count(hidden, "more row")))
 }

@@ -33,7 +33,7 @@ type performance struct {
 type ending string
 
 const (
-	endStopped    ending = "You stopped the task, so the story ends here."
+	endStopped    ending = "The task was stopped, so the story ends here."
 	endUnanswered ending = "Nobody answered in time, so nothing was sent and the task has stopped. The story ends here."
 	endQuit       ending = "Gatehouse has quit, so the story ends here."
 )
