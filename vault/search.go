@@ -44,7 +44,7 @@ func (x *index) find(data []byte) []match {
 		threads := s.take(at)
 		here = readings(here[:0], data, at)
 		for i, r := range here {
-			if slices.Contains(here[:i], r) {
+			if len(threads) == 0 && len(x.byFirst[r.text[0]]) == 0 || slices.Contains(here[:i], r) {
 				continue
 			}
 			for _, t := range threads {
