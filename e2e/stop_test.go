@@ -28,9 +28,7 @@ func TestAStoppedTaskNeedsThePersonsLeaveToGoOn(t *testing.T) {
 
 	finish = bot.start("fetch", post("/v1/refunds", "answered with stop"))
 	person.answer(person.next("request"), "stop", "")
-	if got := finish(); !got.failed {
-		t.Errorf("got %s", got.text)
-	}
+	finish().fails("stopped")
 	finish = bot.start("run_script", args{"code": "return 1"})
 	person.answer(person.next("resume"), "allow", "")
 	finish().ok()

@@ -37,6 +37,10 @@ type Use struct {
 	Decision policies.Decision
 	Summary  string
 	Detail   string
+	// Kind is that of its question; KindTool if it is empty.
+	Kind  Kind
+	Files []ShownFile
+	Human *Human
 }
 
 // Outcome is what came of a permitted action.

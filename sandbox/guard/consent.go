@@ -90,9 +90,12 @@ func (g *Guard) apply(p *Permit, c *consent, question Question, answer Answer) e
 	if answer.Choice != Allow {
 		g.Allowance.refuse(c.matter)
 		g.settle(func(other *consent) bool { return other.matter == c.matter })
+		if answer.Choice == Stop {
+			return fault.New(fault.Stopped, "the person refused %s, and stopped this task. Do not go on until they tell you to", p.subject())
+		}
 		return fault.New(fault.Rejected, "the person refused %s. Do not try it again; tell them what you meant to do", p.subject())
 	}
-	p.approval = Once
+	p.approval, p.answer = Once, answer
 	if answer.Scope == Once || !slices.Contains(question.Scopes, answer.Scope) {
 		return nil
 	}
@@ -149,7 +152,7 @@ func (p *Permit) matter() [sha256.Size]byte {
 		fmt.Fprintf(hash, "request %q %q %q\n", r.Service, r.Method, r.URL.String())
 		hash.Write(r.Body)
 	} else {
-		fmt.Fprintf(hash, "use %q %q %q", p.action.Use.Tool, p.action.Use.Summary, p.action.Use.Detail)
+		fmt.Fprintf(hash, "use %q %q %q %#v", p.action.Use.Tool, p.action.Use.Summary, p.action.Use.Detail, p.action.Use.Files)
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
 }

@@ -110,7 +110,7 @@ func (r *rig) want(t *testing.T, line, body string, code fault.Code) {
 }
 
 func TestOnlyAllowOrAYesGivesAPermit(t *testing.T) {
-	for choice, asked := range map[guard.Choice]fault.Code{guard.Allow: "", guard.Deny: fault.Rejected, guard.Stop: fault.Rejected, "": fault.Rejected} {
+	for choice, asked := range map[guard.Choice]fault.Code{guard.Allow: "", guard.Deny: fault.Rejected, guard.Stop: fault.Stopped, "": fault.Rejected} {
 		r := newRig(t, "", choice)
 		r.want(t, "GET https://read.example/", "", "")
 		r.want(t, "GET https://read.example/admin/users", "", fault.Denied)

@@ -19,12 +19,16 @@ type Permit struct {
 	request  policies.Request
 	decision policies.Decision
 	approval Scope // how the person's yes came to cover it, if one was needed
+	answer   Answer
 
 	charged, holdsSlot bool
 }
 
 // Decision returns the policy's decision on the action.
 func (p *Permit) Decision() policies.Decision { return p.decision }
+
+// Answer returns the person's yes to this very action, if there was one.
+func (p *Permit) Answer() Answer { return p.answer }
 
 // Rules returns the rules that the decision was made under.
 func (p *Permit) Rules() *policies.Rules { return p.rules }
@@ -72,7 +76,11 @@ func (p *Permit) denial() error {
 func (p *Permit) subject() string {
 	switch r := p.action.Request; {
 	case r != nil:
-		return p.guard.Mask(fmt.Sprintf("%s %s%s", r.Method, r.URL.Origin(), plain.Clip(r.URL.Path(), 200)))
+		subject := fmt.Sprintf("%s %s%s", r.Method, r.URL.Origin(), plain.Clip(r.URL.Path(), 200))
+		if r.RedirectedFrom != nil {
+			subject += " (a redirect from " + r.RedirectedFrom.Origin() + ")"
+		}
+		return p.guard.Mask(subject)
 	case p.action.Use != nil:
 		return p.action.Use.Tool
 	}

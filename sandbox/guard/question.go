@@ -20,6 +20,8 @@ type Kind string
 const (
 	KindRequest Kind = "request"
 	KindTool    Kind = "tool"
+	KindHuman   Kind = "human"
+	KindExport  Kind = "export"
 	KindLimit   Kind = "limit"
 	KindPolicy  Kind = "policy"
 	KindResume  Kind = "resume"
@@ -48,6 +50,8 @@ type Question struct {
 	Expires   time.Time `json:"expires"`
 
 	Requests []ShownRequest `json:"requests,omitempty"`
+	Files    []ShownFile    `json:"files,omitempty"`
+	Human    *Human         `json:"human,omitempty"`
 	Rule     string         `json:"rule,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
 	// Detail is a longer text to judge by, such as a diff.
@@ -68,11 +72,31 @@ type ShownRequest struct {
 	Write   bool              `json:"write"`             // not known only to read
 	Headers map[string]string `json:"headers,omitempty"`
 
+	// Page is the address of the page that a browser's request comes from, and
+	// Fields are those of its form, with passwords masked.
+	Page   string  `json:"page,omitempty"`
+	Fields []Field `json:"fields,omitempty"`
+
 	// Body is the whole body, or is empty if the body is not text.
 	Body       string `json:"body"`
 	BodyBinary bool   `json:"body_binary,omitempty"`
 	BodySize   int    `json:"body_size"`
 	BodySHA256 string `json:"body_sha256"`
+}
+
+// Field is one entry of a form.
+type Field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// ShownFile is a file that would leave its task.
+type ShownFile struct {
+	Path   string `json:"path"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+	// To is where it would go: a path, or for an upload an origin.
+	To string `json:"to,omitempty"`
 }
 
 // Choice is the person's reply. Anything but Allow refuses.
@@ -89,4 +113,8 @@ const (
 type Answer struct {
 	Choice Choice `json:"answer"`
 	Scope  Scope  `json:"scope,omitempty"`
+	// Code is what the person entered for a page. It is never recorded.
+	Code string `json:"code,omitempty"`
+	// KeepLogin is the name under which to save the login that a hand-over made.
+	KeepLogin string `json:"keep_login,omitempty"`
 }

@@ -22,14 +22,15 @@ const maxRecorded = 8 << 10
 
 // actionRow holds all that a decision rested on, so that it can be replayed.
 type actionRow struct {
-	Action   int64  `json:"action,omitempty"`
-	Tool     string `json:"tool,omitempty"`
-	Summary  string `json:"summary,omitempty"`
-	Method   string `json:"method,omitempty"`
-	URL      string `json:"url,omitempty"`
-	Service  string `json:"service,omitempty"`
-	Decision string `json:"decision"`
-	Rule     string `json:"rule"`
+	Action   int64       `json:"action,omitempty"`
+	Tool     string      `json:"tool,omitempty"`
+	Summary  string      `json:"summary,omitempty"`
+	Files    []ShownFile `json:"files,omitempty"`
+	Method   string      `json:"method,omitempty"`
+	URL      string      `json:"url,omitempty"`
+	Service  string      `json:"service,omitempty"`
+	Decision string      `json:"decision"`
+	Rule     string      `json:"rule"`
 
 	Write          bool   `json:"write,omitempty"`
 	PureQuery      bool   `json:"pure_query,omitempty"`
@@ -74,7 +75,7 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	r := p.action.Request
 	if r == nil {
 		if use := p.action.Use; use != nil {
-			row.Tool, row.Summary = use.Tool, use.Summary
+			row.Tool, row.Summary, row.Files = use.Tool, use.Summary, use.Files
 		}
 		return "use", row
 	}

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -13,7 +14,8 @@ import (
 func (p *Permit) question(wider grant) Question {
 	q := Question{Rule: p.decision.Rule, Reason: p.guard.Mask(p.decision.Reason), Scopes: []Scope{Once}}
 	if use := p.action.Use; use != nil {
-		q.Kind, q.Summary, q.Detail = KindTool, use.Summary, p.guard.Mask(use.Detail)
+		q.Kind, q.Summary, q.Detail = cmp.Or(use.Kind, KindTool), use.Summary, p.guard.Mask(use.Detail)
+		q.Files, q.Human = use.Files, use.Human
 		return q
 	}
 	shown := p.shownRequest()
