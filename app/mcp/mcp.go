@@ -113,7 +113,10 @@ func (b *bridge) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 		result = tools.Result{Error: fault.From(err, fault.Stopped)}
 	}
 	reply := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text()}}, IsError: result.Error != nil}
-	if result.Error == nil {
+	for _, image := range result.Images {
+		reply.Content = append(reply.Content, &sdk.ImageContent{MIMEType: image.Type, Data: image.Data})
+	}
+	if len(result.Value) > 0 {
 		reply.StructuredContent = result.Value
 	}
 	return reply, nil

@@ -81,6 +81,11 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		Skills:    skills.Open(m.Home, name),
 		Connected: m.Accounts.Connected,
 		Notice:    func() string { return c.notice(workspace) },
+		Find:      func(name string) (*tools.Tool, error) { return tools.Find(workspace.Rules().Policy, name) },
+		Call: func(ctx context.Context, tool *tools.Tool, args json.RawMessage) tools.Result {
+			t.running.Add(1)
+			return t.run(ctx, checkedCall{name: tool.Name, tool: tool, args: args})
+		},
 	}
 	return t, nil
 }

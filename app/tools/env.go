@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 
 	"gatehouse/app/skills"
@@ -21,6 +22,10 @@ type Env struct {
 	Connected func(ctx context.Context, service string) (bool, error)
 	// Notice returns what is amiss with the workspace's files, or "".
 	Notice func() string
+	// Find returns a tool that the policy shows, and Call runs one as a call of
+	// its own in the journal. They serve api.tool.
+	Find func(name string) (*Tool, error)
+	Call func(ctx context.Context, tool *Tool, args json.RawMessage) Result
 
 	mu    sync.Mutex
 	saved map[string]savedSkill

@@ -26,37 +26,55 @@ const (
 
 // kind is an argument's type.
 type kind struct {
-	schema string // the type that is advertised
+	schema string // the members of the JSON Schema that is advertised
 	words  string
 	starts string // the first characters of the JSON values that are accepted; empty for any
 }
 
 var (
-	text   = kind{"string", "a string", `"`}
-	object = kind{"object", "an object", "{"}
+	text    = kind{`"type":"string"`, "a string", `"`}
+	object  = kind{`"type":"object"`, "an object", "{"}
+	number  = kind{`"type":"number"`, "a number", "-0123456789"}
+	boolean = kind{`"type":"boolean"`, "true or false", "tf"}
+	texts   = listOf(text)
 	// Clients handle an argument without a type badly, so these two name the
 	// usual type and accept more.
-	anyJSON    = kind{schema: "object"}
-	textOrJSON = kind{"string", "a string, an object or an array", `"{[`}
+	anyJSON    = kind{schema: object.schema}
+	textOrJSON = kind{text.schema, "a string, an object or an array", `"{[`}
 )
 
-func newTool(info Info, params ...param) *Tool {
-	type property struct {
-		Type        string `json:"type"`
-		Description string `json:"description"`
-	}
-	schema := struct {
-		Type       string              `json:"type"`
-		Properties map[string]property `json:"properties"`
-		Required   []string            `json:"required,omitempty"`
-	}{Type: "object", Properties: map[string]property{}}
+// oneOf is a string with few values. The tool checks which it was given.
+func oneOf(values ...string) kind {
+	return kind{text.schema + `,"enum":` + string(Success(values).Value), "one of " + strings.Join(values, ", "), `"`}
+}
+
+func listOf(element kind) kind {
+	return kind{`"type":"array","items":{` + element.schema + "}", "an array", "["}
+}
+
+// objectOf is an object with those members.
+func objectOf(params ...param) kind {
+	var properties, needed []string
 	for _, p := range params {
-		schema.Properties[p.name] = property{p.kind.schema, p.description}
+		schema := p.kind.schema
+		if p.description != "" {
+			schema += `,"description":` + string(Success(p.description).Value)
+		}
+		properties = append(properties, `"`+p.name+`":{`+schema+"}")
 		if p.required {
-			schema.Required = append(schema.Required, p.name)
+			needed = append(needed, p.name)
 		}
 	}
-	info.Schema = Success(schema).Value
+	described := object
+	described.schema += `,"properties":{` + strings.Join(properties, ",") + "}"
+	if len(needed) > 0 {
+		described.schema += `,"required":` + string(Success(needed).Value)
+	}
+	return described
+}
+
+func newTool(info Info, params ...param) *Tool {
+	info.Schema = json.RawMessage("{" + objectOf(params...).schema + "}")
 	return &Tool{Info: info, params: params}
 }
 

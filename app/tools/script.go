@@ -86,6 +86,28 @@ func (h scriptHost) Fetch(ctx context.Context, request isolate.Request) (*isolat
 	return (*isolate.Reply)(reply), err
 }
 
+// Tool serves api.tool.
+func (h scriptHost) Tool(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
+	tool, err := h.env.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if !tool.scriptable {
+		return nil, fault.New(fault.Invalid, "api.tool runs the browser, file and pause_for_human tools, and %s is not one; use api.fetch or api.call", name)
+	}
+	if args, err = tool.Check(args); err != nil {
+		return nil, err
+	}
+	switch result := h.env.Call(ctx, tool, args); {
+	case result.Error != nil:
+		return nil, result.Error
+	case len(result.Value) > 0:
+		return result.Value, nil
+	default:
+		return Success(result.Prose).Value, nil
+	}
+}
+
 // Skill serves api.call. A policy that hides run_skill hides skills from scripts too.
 func (h scriptHost) Skill(_ context.Context, name string) (isolate.Script, error) {
 	if rule, denied := h.env.Guard.Rules().Policy.Tools.Denies("run_skill"); denied {

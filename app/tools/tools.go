@@ -41,15 +41,25 @@ type Hints struct {
 type Tool struct {
 	Info
 	params []param
-	run    func(ctx context.Context, env *Env, args json.RawMessage) Result
+	// scriptable is set if a script may call it through api.tool.
+	scriptable bool
+	run        func(ctx context.Context, env *Env, args json.RawMessage) Result
 	// recorded returns what the journal keeps of the arguments.
 	recorded func(env *Env, args json.RawMessage) any
 }
 
-// Result is a call's outcome: a JSON object, or an error.
+// Image is a picture for a model that can see.
+type Image struct {
+	Type string `json:"type"` // its media type
+	Data []byte `json:"data"`
+}
+
+// Result is a call's outcome: a JSON object, prose, or an error.
 type Result struct {
-	Value json.RawMessage `json:"value,omitempty"`
-	Error *fault.Error    `json:"error,omitempty"`
+	Value  json.RawMessage `json:"value,omitempty"`
+	Prose  string          `json:"prose,omitempty"`
+	Images []Image         `json:"images,omitempty"`
+	Error  *fault.Error    `json:"error,omitempty"`
 	// Logs is what a script logged before it failed.
 	Logs []string `json:"logs,omitempty"`
 }
@@ -57,7 +67,7 @@ type Result struct {
 // Text returns the result as a model reads it.
 func (r Result) Text() string {
 	if r.Error == nil {
-		return string(r.Value)
+		return string(r.Value) + r.Prose
 	}
 	const maxError, maxLogs = 8 << 10, 8 << 10
 	text := plain.Clip(r.Error.Error(), maxError)
