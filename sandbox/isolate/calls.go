@@ -1,11 +1,15 @@
 package isolate
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/wire"
 )
+
+var errNoReply = errors.New("the request got no reply")
 
 // answer is what goes back for one call.
 type answer struct {
@@ -52,15 +56,28 @@ func (r *run) parseCall(frame wire.Frame) (func(context.Context) answer, error) 
 	case wire.KindSkill:
 		var name wire.Data
 		err := frame.Decode(&name)
+		if len(name.Bytes) > wire.MaxName {
+			err = malformed("an overlong name")
+		}
 		return func(ctx context.Context) answer { return r.skill(ctx, string(name.Bytes)) }, err
+	case wire.KindTool:
+		var use wire.Tool
+		err := frame.Decode(&use)
+		if len(use.Name) > wire.MaxName || int64(len(use.Args)) > r.limits.RequestBytes || !isJSON(use.Args) || use.Args[0] != '{' {
+			err = malformed("a tool call that is oversized or has no JSON object")
+		}
+		return func(ctx context.Context) answer { return r.tool(ctx, use) }, err
 	}
 	return nil, malformed("an unknown kind")
 }
 
 func (r *run) fetch(ctx context.Context, request Request) answer {
 	reply, err := r.host.Fetch(ctx, request)
+	if reply == nil {
+		reply, err = new(Reply), cmp.Or(err, errNoReply)
+	}
 	if err != nil {
-		return answer{failure: fault.From(err, fault.Network)}
+		return answer{failure: fault.From(err, fault.Network), release: reply.Release}
 	}
 	header := make([][2]string, 0, len(reply.Header))
 	for name, values := range reply.Header {
@@ -80,6 +97,17 @@ func (r *run) skill(ctx context.Context, name string) answer {
 		return answer{failure: fault.From(err, fault.NotFound)}
 	}
 	return answer{message: &wire.Source{Name: name, Code: script.Code}}
+}
+
+func (r *run) tool(ctx context.Context, use wire.Tool) answer {
+	result, err := r.host.Tool(ctx, use.Name, use.Args)
+	if err != nil {
+		return answer{failure: fault.From(err, fault.ScriptError)}
+	}
+	if len(result) == 0 {
+		result = []byte("null")
+	}
+	return answer{message: &wire.Data{Bytes: result}}
 }
 
 func (r *run) respond(runCtx context.Context, id uint32, size int64, a answer) {

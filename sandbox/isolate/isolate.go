@@ -32,7 +32,7 @@ type Script struct {
 type Limits struct {
 	Time         time.Duration // running time; waiting is not counted
 	Memory       int64
-	RequestBytes int64 // the largest request body accepted from the worker
+	RequestBytes int64 // the largest request body, or arguments of a tool, accepted from the worker
 }
 
 // Result is what a run gives back. Logs come with an error too.
@@ -46,6 +46,8 @@ type Result struct {
 type Host interface {
 	Fetch(ctx context.Context, request Request) (*Reply, error)
 	Skill(ctx context.Context, name string) (Script, error)
+	// Tool gets a valid JSON object of at most Limits.RequestBytes, and returns any JSON value.
+	Tool(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error)
 }
 
 // Request is a script's fetch, unchecked.

@@ -2,8 +2,10 @@ package isolate
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,6 +16,10 @@ import (
 
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == WorkerArg {
+		if fake := fakeWorkers[filepath.Base(os.Args[0])]; fake != nil {
+			fake()
+			return
+		}
 		RunWorker()
 	}
 	os.Exit(m.Run())
@@ -40,8 +46,37 @@ func (e *echo) Fetch(ctx context.Context, r Request) (*Reply, error) {
 
 func (*echo) Skill(_ context.Context, name string) (Script, error) { return Script{Code: name}, nil }
 
-func newGroup(t testing.TB) *Group {
-	pool := NewPool(os.Args[0])
+// Tool returns its arguments if it is named "args", and else its name as JSON.
+func (*echo) Tool(_ context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
+	switch name {
+	case "args":
+		return args, nil
+	case "deny":
+		return nil, fault.New(fault.Denied, "no rule")
+	case "slow":
+		time.Sleep(2100 * time.Millisecond)
+		return nil, nil
+	}
+	return json.RawMessage(name), nil
+}
+
+// expect wants the result, or the error; "..." stands for any middle part.
+func expect(t *testing.T, name string, result Result, err error, want string) {
+	t.Helper()
+	got := string(result.Value)
+	if err != nil {
+		got = err.Error()
+	}
+	start, end, partial := strings.Cut(want, "...")
+	if matches := got == want || partial && strings.HasPrefix(got, start) && strings.HasSuffix(got, end); !matches {
+		t.Errorf("%s\ngot  %.400s\nwant %s", name, got, want)
+	}
+}
+
+func newGroup(t testing.TB) *Group { return groupOf(t, os.Args[0]) }
+
+func groupOf(t testing.TB, executable string) *Group {
+	pool := NewPool(executable)
 	t.Cleanup(pool.Close)
 	g := pool.NewGroup()
 	t.Cleanup(g.Close)
@@ -51,7 +86,7 @@ func newGroup(t testing.TB) *Group {
 func TestScripts(t *testing.T) {
 	g := newGroup(t)
 	for _, c := range []struct {
-		code, want string // the result, or the start and the end of the error around "..."
+		code, want string
 		arrived    int64
 	}{
 		{`leak = 1; return input.a`, `7`, 0},
@@ -70,6 +105,21 @@ func TestScripts(t *testing.T) {
 		{`throw Object.assign(new Error("x"), {code: "denied"})`, `script_error: Error: x...`, 0},
 		{"\n  missing", `script_error: ...(line 2, column 3)`, 0},
 		{"for await (const x of []) {}\n  missing", `script_error: ...(line 2, column 3)`, 0},
+		{"await 1\n  throw 'no'", `script_error: uncaught no (line 2, column 3)`, 0},
+		{"var f = async () => {\n  throw {a: 1} }; await f()", `script_error: uncaught ...(line 2, column 3)`, 0},
+		{"for await (const x of [1]) {\n  throw x }", `script_error: uncaught 1 (line 2, column 3)`, 0},
+		{`try { throw 1 } catch (e) { await Promise.reject(e + 1) }`, `script_error: uncaught 2`, 0},
+		{"\n  throw new TypeError('x')", `script_error: TypeError: x (line 2, column 9)`, 0},
+		{`return ["aé1".match(/[\p{L}]/gv), /^.$/v.test("😀")]`, `[["a","é"],true]`, 0},
+		{`for await (const x of ["😀"]) return /^.$/v.test(x)`, `true`, 0},
+		{`return /[\w--[a]]/v.test("a")`, `script_error: SyntaxError: the regular expression flag v ...(line 1, column 8)`, 0},
+		{`return /a/dg.exec("a")`, `script_error: SyntaxError: the regular expression flag d ...(line 1, column 8)`, 0},
+		{`new RegExp("a", "d")`, `script_error: SyntaxError: the regular expression flag d ...(line 1, column 1)`, 0},
+		{`return Promise.all([api.tool("args", {id: 2n ** 60n}), api.tool("args"), api.tool('"text"'), api.tool("null")])`, `[{"id":1152921504606846976},{},"text",null]`, 0},
+		{`return (await Promise.all(Array.from({length: 200}, () => api.tool("1")))).length`, `200`, 0},
+		{"\nawait api.tool('deny')", `denied: no rule (line 2...)`, 0},
+		{`await api.tool("args", [1])`, `script_error: TypeError: api.tool(name, args) takes an object...`, 0},
+		{`await api.tool("args", {a: "x".repeat(2 ** 20)})`, `limit: the tool's arguments...`, 0},
 		{`let a = ;`, `script_error: SyntaxError...(line 1, column 9)`, 0},
 		{`}); fetch("/"); (async function(){`, `script_error: SyntaxError...`, 0},
 		{`} fetch("/"); function f(){`, `script_error: SyntaxError...`, 0},
@@ -86,14 +136,7 @@ func TestScripts(t *testing.T) {
 	} {
 		host := new(echo)
 		result, err := g.Run(t.Context(), Script{Code: c.code, Input: []byte(`{"a":7}`)}, roomy, host)
-		got := string(result.Value)
-		if err != nil {
-			got = err.Error()
-		}
-		start, end, partial := strings.Cut(c.want, "...")
-		if got != c.want && !(partial && strings.HasPrefix(got, start) && strings.HasSuffix(got, end)) {
-			t.Errorf("%s\ngot  %s\nwant %s", c.code, got, c.want)
-		}
+		expect(t, c.code, result, err, c.want)
 		if host.arrived.Load() != c.arrived || host.released.Load() != c.arrived {
 			t.Errorf("%s: %d arrived and %d released, want %d", c.code, host.arrived.Load(), host.released.Load(), c.arrived)
 		}

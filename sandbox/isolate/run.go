@@ -100,12 +100,14 @@ func (r *run) listen(ctx context.Context) (json.RawMessage, error) {
 
 func malformed(what string) error { return fmt.Errorf("%w: %s", wire.ErrMalformed, what) }
 
+func isJSON(text []byte) bool { return utf8.Valid(text) && json.Valid(text) }
+
 func resultIn(frame wire.Frame) (json.RawMessage, error) {
 	var result wire.Data
 	if err := frame.Decode(&result); err != nil {
 		return nil, err
 	}
-	if len(result.Bytes) > wire.MaxResult || !utf8.Valid(result.Bytes) || !json.Valid(result.Bytes) {
+	if len(result.Bytes) > wire.MaxResult || !isJSON(result.Bytes) {
 		return nil, malformed("a result that is too large, too deep or not JSON")
 	}
 	return result.Bytes, nil

@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes with any change to a frame, except that a Hello always begins with it.
-const Version = 1
+const Version = 2
 
 // Kind says which message a frame holds.
 type Kind byte
@@ -28,13 +28,14 @@ const (
 	KindAbort                 // Empty: the call with this id is no longer wanted
 	KindFetch                 // Request; a call
 	KindSkill                 // Data: a skill's name; a call
+	KindTool                  // Tool; a call
 )
 
 // What the core sends. Each call gets exactly one Answer or Refusal, unless its run ends first.
 const (
 	KindRun     Kind = 128 + iota // Job
 	KindCheck                     // Job, to be compiled only
-	KindAnswer                    // Reply to a fetch, Source to a skill
+	KindAnswer                    // Reply to a fetch, Source to a skill, Data (JSON) to a tool
 	KindRefusal                   // Failure
 )
 

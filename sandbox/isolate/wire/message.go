@@ -7,6 +7,7 @@ const (
 	MaxCalls    = 32       // unanswered calls
 	MaxHead     = 1 << 20  // bytes of a call apart from its body; unanswered calls total at most this plus Job.RequestBytes
 	MaxHeaders  = 256      // headers of a request
+	MaxName     = 256      // bytes of the name of a skill or a tool
 	MaxResult   = 16 << 20 // bytes of a result
 	MaxFailure  = 16 << 10 // bytes of a failure's message
 	MaxLogBytes = 1 << 20
@@ -67,6 +68,17 @@ type Source struct{ Name, Code string }
 func (m *Source) fields(c *codec) {
 	c.text(&m.Name)
 	c.text(&m.Code)
+}
+
+// Tool is a script's use of a tool.
+type Tool struct {
+	Name string
+	Args []byte // a JSON object
+}
+
+func (m *Tool) fields(c *codec) {
+	c.text(&m.Name)
+	c.body(&m.Args)
 }
 
 // Job is a top-level run and its limits.

@@ -44,7 +44,7 @@ func compile(source wire.Source) (*program, *fault.Error) {
 	}
 	tree, err := goja.Parse(fileName, opening+p.code+"\n})", parser.WithDisableSourceMaps)
 	if err == nil && isOneFunction(tree) {
-		if p.compiled, err = goja.CompileAST(tree, false); err == nil {
+		if p.compiled, err = compileAdapted(tree, p.code); err == nil {
 			return p, nil
 		}
 	}
@@ -78,11 +78,11 @@ func (p *program) lower() *fault.Error {
 	const symbols = `for (const name of ["asyncIterator", "dispose", "asyncDispose"]) Symbol[name] ??= Symbol.for("Symbol." + name);`
 	tree, err := goja.Parse(fileName, "(function(){"+symbols+"\n"+string(out.Code)+"return __script})()", parser.WithDisableSourceMaps)
 	if err == nil {
-		p.compiled, err = goja.CompileAST(tree, false)
+		p.compiled, err = compileAdapted(tree, p.code)
 	}
 	if syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err); ok && syntax.File != nil {
 		at := syntax.File.Position(syntax.Offset)
-		return fault.New(fault.ScriptError, "SyntaxError: %s (%s)", syntax.Message, p.place(p.original(at.Line, at.Column)))
+		return fault.New(fault.ScriptError, "SyntaxError: %s (%s)", explainFlags(syntax.Message), p.place(p.original(at.Line, at.Column)))
 	} else if err != nil {
 		return fault.New(fault.ScriptError, "%v (in %s)", err, p.title())
 	}
@@ -92,7 +92,7 @@ func (p *program) lower() *fault.Error {
 func (p *program) transform(before, after string) (esbuild.TransformResult, *fault.Error) {
 	out := esbuild.Transform(before+p.code+after, esbuild.TransformOptions{
 		Target: esbuild.ES2022, Sourcemap: esbuild.SourceMapExternal, SourcesContent: esbuild.SourcesContentExclude,
-		Supported: map[string]bool{"async-generator": false, "for-await": false, "dynamic-import": false},
+		Supported: map[string]bool{"async-generator": false, "for-await": false, "dynamic-import": false, "regexp-set-notation": true},
 	})
 	if len(out.Errors) == 0 {
 		return out, nil

@@ -64,6 +64,12 @@ func (p *promise) answer(m wire.Message, then func()) func(wire.Frame) {
 	}
 }
 
+// noteThrow remembers where a value is being thrown.
+func (r *realm) noteThrow(c goja.FunctionCall) goja.Value {
+	r.thrown, r.thrownAt = c.Argument(0), r.vm.CaptureCallStack(stackDepth, nil)
+	return r.thrown
+}
+
 // uncaught words a value that the script threw.
 func (r *realm) uncaught(thrown goja.Value) *fault.Error {
 	object, _ := thrown.(*goja.Object)
@@ -75,11 +81,14 @@ func (r *realm) uncaught(thrown goja.Value) *fault.Error {
 	_ = r.try(func() { // a getter may throw again, which leaves the text above
 		if object == nil || object.ClassName() != "Error" {
 			text = "uncaught " + builtins.Inspect(r.vm, thrown)
+			if r.thrown != nil && r.thrown.SameAs(thrown) {
+				stack = r.thrownAt
+			}
 			return
 		}
 		// Throwing an Error again is how goja gives out the stack that it was made with.
 		stack = r.vm.Try(func() { panic(thrown) }).Stack()
-		text = thrown.String()
+		text = explainFlags(thrown.String())
 	})
 	return r.script.locate(&fault.Error{Code: fault.ScriptError, Message: shorten(text, maxThrown)}, stack)
 }

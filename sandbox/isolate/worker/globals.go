@@ -24,6 +24,7 @@ func (r *realm) installGlobals() {
 	})
 	check(global.DefineAccessorProperty("api", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
 	check(global.DefineAccessorProperty("ctx", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	check(global.DefineDataProperty(noteThrow, r.vm.ToValue(r.noteThrow), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
 
 	for _, name := range webClasses {
 		builtins.Lazy(r.vm, global, name, func() goja.Value { return r.webPart(name) })
@@ -69,6 +70,7 @@ func (r *realm) newAPI() goja.Value {
 	check(api.Set("fetch", r.function("fetch", r.fetchPlain)))
 	check(api.Set("fetch_with_oauth", r.function("fetch_with_oauth", r.fetchService)))
 	check(api.Set("call", r.function("call", r.callSkill)))
+	check(api.Set("tool", r.function("tool", r.callTool)))
 	check(api.Set("number", builtins.Number(r.vm)))
 	check(api.Set("date", builtins.Date(r.vm)))
 	return r.invoke(must(r.vm.RunProgram(deepFreeze())), api)
@@ -116,10 +118,9 @@ func (r *realm) skillSettled(skill *realm, p *promise) func([]byte, *fault.Error
 	}
 }
 
-// nameIn returns the name of a skill or a service.
+// nameIn returns the name of a skill, a service or a tool.
 func (r *realm) nameIn(value goja.Value, usage string) string {
-	const longest = 256
-	if !goja.IsString(value) || value.String() == "" || len(value.String()) > longest {
+	if !goja.IsString(value) || value.String() == "" || len(value.String()) > wire.MaxName {
 		panic(r.vm.NewTypeError(usage))
 	}
 	return value.String()

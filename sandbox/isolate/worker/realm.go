@@ -35,6 +35,8 @@ type realm struct {
 	refusals   map[*goja.Object]refusal
 	unhandled  map[*goja.Promise]int // by order of rejection
 	rejections int
+	thrown     goja.Value // by the latest throw statement
+	thrownAt   []goja.StackFrame
 
 	web *goja.Object
 }
