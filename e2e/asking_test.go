@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -224,4 +225,22 @@ func TestReplacingAnotherTasksSkillAsks(t *testing.T) {
 	bot.call("run_skill", args{"name": "double", "input": args{"n": 2}}).ok(`"result":6`)
 	wantIn(t, w.read("skills/default/double.js"), "return input.n * 3", "Doubles n.")
 	w.agent("--policy", "other").call("run_skill", args{"name": "double"}).fails("not_found")
+}
+
+func TestARetryAfterACancelLearnsOfTheWriteAndDoesNotRepeatIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop, bot := w.withShop(`allow = ["POST /v1/drafts"]`), w.agent()
+	hungUp := make(chan bool)
+	shop.mux.HandleFunc("POST /v1/drafts", func(_ http.ResponseWriter, r *http.Request) {
+		<-r.Context().Done()
+		hungUp <- true
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	go bot.callWith(ctx, "fetch", post("/v1/drafts", "slow"))
+	eventually(t, "the write", func() bool { return len(shop.received("POST")) > 0 })
+	cancel()
+	receive(t, "the cancellation", hungUp)
+	bot.call("fetch", post("/v1/drafts", "slow")).fails("stopped", "may have arrived")
+	shop.wantPosts(t, "slow")
 }

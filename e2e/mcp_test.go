@@ -188,3 +188,22 @@ func TestTheMCPInspectorListsTheToolsAndRunsAScript(t *testing.T) {
 		t.Errorf("the script gave %+v, want 42", ran)
 	}
 }
+
+func TestTheBridgeOutlivesABadLineAndAnswersBeforeItEnds(t *testing.T) {
+	t.Parallel()
+	got := newWorld(t).run("\ufeff"+`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}`+
+		"\r\nnot json\n"+`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, "mcp")
+	for line := range strings.Lines(got.stdout) {
+		if !json.Valid([]byte(line)) {
+			t.Errorf("stdout has the line %q", line)
+		}
+	}
+	wantIn(t, got.stdout, `"serverInfo"`, "-32700", `"run_script"`)
+}
+
+func TestAModelsHabitsWork(t *testing.T) {
+	t.Parallel()
+	bot := newWorld(t).agent()
+	bot.script(`return new Date(2026, 0, 15).toLocaleString("default", {month: "short"})`).ok(`"Jan"`)
+	bot.script("async function main() {\n  return 1;\n}\nmain();\n").ok("returned nothing")
+}

@@ -85,3 +85,30 @@ func TestACrashLeavesAJournalThatTheNextStartCloses(t *testing.T) {
 	}
 	w.ok("log", "verify")
 }
+
+func TestAStoppedAgentStaysStoppedWhenTheCoreIsReplaced(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop, person, bot := w.withShop(`allow = ["POST /v1/drafts"]`), w.serve(), w.agent()
+	finish := bot.start("fetch", post("/v1/refunds", "stopped"))
+	person.answer(person.next("request"), "stop", "")
+	finish().fails("stopped")
+	must(t, person.quit())
+
+	bot.call("fetch", post("/v1/drafts", "while held")).fails("stopped", "gatehouse resume")
+	w.ok("resume")
+	bot.call("fetch", post("/v1/drafts", "resumed")).ok()
+	shop.wantPosts(t, "resumed")
+}
+
+func TestAnAgentThatKeepsWithdrawingItsQuestionsIsStopped(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop, person, bot := w.withShop(""), w.serve(), w.agent()
+	bot.script(`for (;;) await api.fetch_with_oauth("shop", "/v1/refunds", {method: "POST", signal: AbortSignal.timeout(50)}).catch(() => {})`).fails("stopped", "withdrawn")
+	bot.script("return 1").fails("stopped")
+	if asked := person.asked.Load(); asked > 12+4 { // five can wait at once
+		t.Errorf("the person was asked %d times", asked)
+	}
+	shop.wantPosts(t)
+}

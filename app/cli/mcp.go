@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"gatehouse/app/config"
 	"gatehouse/app/control"
 	"gatehouse/app/launch"
 	"gatehouse/app/mcp"
@@ -29,8 +32,12 @@ func mcpCommand(env *environment) *cobra.Command {
 		if env.interactive() {
 			env.warn("waiting for an MCP client on stdin; `gatehouse mcp --help` shows how to set one up")
 		}
+		if _, err := os.Stat(env.home.Policy(*policy)); err != nil && *policy != config.DefaultWorkspace {
+			env.warn("there is no policy file %s, so no request will be allowed", env.home.Policy(*policy))
+		}
+		options := &task.Options{Policy: *policy, Caller: rand.Text()}
 		return mcp.Serve(command.Context(), env.in, env.out, func(ctx context.Context) (*control.Client, error) {
-			return launch.Join(ctx, env.home, &task.Options{Policy: *policy})
+			return launch.Join(ctx, env.home, options)
 		})
 	}
 	return command

@@ -37,13 +37,17 @@ func readNote(h home.Home) map[string]string {
 // NoteEnvironment records this process's variables for a later core that is
 // started without them. It is a convenience, and so it cannot fail.
 func NoteEnvironment(h home.Home) {
-	now := map[string]string{}
+	noted, now := readNote(h), map[string]string{}
+	// A terminal that lacks the key file's path does not make the secrets need it any less.
+	if key := noted[vault.KeyFileVariable]; key != "" {
+		now[vault.KeyFileVariable] = key
+	}
 	for _, name := range slices.Concat(placeVariables, sessionVariables, proxyVariables) {
 		if value := ownValue(name); value != "" && !holdsPassword(value) {
 			now[name] = value
 		}
 	}
-	if maps.Equal(now, readNote(h)) || h.CreateRun() != nil {
+	if maps.Equal(now, noted) || h.CreateRun() != nil {
 		return
 	}
 	if data, err := json.MarshalIndent(now, "", "  "); err == nil {

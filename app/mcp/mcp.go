@@ -42,7 +42,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, join Join)
 	}
 	// The SDK waits for running calls when it is told to end, so they are ended first.
 	defer context.AfterFunc(ctx, b.link.close)()
-	err := b.server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	err := b.server.Run(ctx, stdio{in, out})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -68,7 +68,7 @@ func (s Shelf) Get(name string) (Skill, error) {
 	}
 	text, err := ReadScript(s.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return Skill{}, fault.New(fault.NotFound, "there is no skill named %q; list_skills gives those that exist", name)
+		return Skill{}, fault.New(fault.NotFound, "there is no skill named %q; list_skills, or `gatehouse skills`, gives those that exist", name)
 	}
 	if err != nil {
 		return Skill{}, fault.New(fault.Invalid, "the skill %q cannot be read: %v", name, err)

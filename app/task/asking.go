@@ -22,11 +22,16 @@ func (t *task) Ask(ctx context.Context, question guard.Question) (guard.Answer, 
 	defer callOf(ctx).asking()()
 	question.Task, question.Client, question.Workspace = t.id, t.client, c.options.Policy
 	answer, err := askRecorded(ctx, c.manager.Questions, question, t.record.Append)
-	switch {
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch pestering := c.pestering(err); {
 	case fault.Is(err, fault.Unanswered):
-		c.end(t, ending{outcome: "unanswered", holds: true, cause: fault.From(err, fault.Unanswered)})
+		c.endLocked(t, ending{outcome: "unanswered", hold: mustAsk, cause: fault.From(err, fault.Unanswered)})
 	case err == nil && answer.Choice == guard.Stop:
-		c.end(t, endStopped)
+		c.endLocked(t, endStopped)
+	case pestering:
+		c.endLocked(t, endPestering)
 	}
 	return answer, err
 }
@@ -40,68 +45,6 @@ func (c *Connection) nobodyToAsk() error {
 		return fault.New(fault.Denied, "there is no approver to ask (the person can start gatehouse-tray, or run `gatehouse serve` in a terminal)")
 	}
 	return nil
-}
-
-// askToResume returns nil if the connection may start a task.
-func (c *Connection) askToResume(ctx context.Context, client string) error {
-	c.mu.Lock()
-	hold, previous := c.hold, c.previous
-	c.mu.Unlock()
-	if hold == free {
-		return nil
-	}
-	held := fault.New(fault.Stopped, "the task %s was stopped, and the person has not let you go on. They can with `gatehouse resume`", previous.id)
-	switch {
-	case c.manager.stopped.Load():
-		return endEverything.cause
-	case hold == declined || c.nobodyToAsk() != nil:
-		return held
-	}
-
-	defer callOf(ctx).asking()()
-	askCtx, withdraw := context.WithCancel(ctx)
-	defer withdraw()
-	c.setWithdraw(withdraw)
-	answer, err := c.manager.Ask(askCtx, guard.Question{
-		Kind: guard.KindResume, Task: previous.id, Client: client, Workspace: c.options.Policy,
-		Summary: "Let this agent work again",
-		Reason:  "its last task was stopped, and it has made a new call",
-	})
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case c.hold == free: // resumed by other means meanwhile
-		return nil
-	case err != nil:
-		return err
-	case answer.Choice != guard.Allow:
-		c.hold = declined
-		return held
-	}
-	c.hold = free
-	return nil
-}
-
-// setWithdraw notes how to withdraw the open resume question.
-func (c *Connection) setWithdraw(withdraw context.CancelFunc) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.withdraw = withdraw
-}
-
-func (c *Connection) isHeld() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.hold != free
-}
-
-// release lets the connection start a task without asking.
-func (c *Connection) release() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.hold = free
-	c.withdraw()
 }
 
 // questionRow is a question as the person saw it.

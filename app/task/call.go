@@ -93,14 +93,29 @@ func (c *Connection) runPaced(ctx context.Context, workspace *config.Workspace, 
 		done := c.busyLocked(workspace)
 		go func() {
 			defer done()
-			k.result = c.cut(run(k.ctx))
-			k.cancel()
-			close(k.done)
+			c.finish(k, c.cut(run(k.ctx)))
 		}()
 	}
 	k.waiters++
 	c.mu.Unlock()
 	return c.await(ctx, k)
+}
+
+// finish gives a call its result. One that was cancelled after it had sent a
+// write is kept, so that a retry learns of the write and does not repeat it.
+func (c *Connection) finish(k *call, result tools.Result) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	cancelled := k.ctx.Err() != nil
+	if cancelled && k.wrote.Load() && result.Error != nil {
+		result.Error = fault.New(fault.Stopped, "this call was cancelled after it had begun to send a write, which may have arrived. "+
+			"Check before you make it again, since that will run it anew")
+	} else if cancelled && !k.wrote.Load() {
+		c.calls.remove(k)
+	}
+	k.result = result
+	k.cancel()
+	close(k.done)
 }
 
 // await returns a call's result, or its ID if that takes too long. The caller
@@ -119,10 +134,11 @@ func (c *Connection) await(ctx context.Context, k *call) tools.Result {
 	k.waiters--
 	switch {
 	case ctx.Err() != nil:
-		// A pending call that has finished keeps its result, so that a retry does not run it again.
-		if k.waiters == 0 && (!k.pending || !k.finished()) {
+		if k.waiters == 0 {
 			k.cancel()
-			c.calls.remove(k)
+			if k.pending = k.wrote.Load(); !k.pending && k.finished() {
+				c.calls.remove(k)
+			}
 		}
 		return tools.Failure(fault.Interrupted(ctx))
 	case k.finished():

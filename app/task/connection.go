@@ -18,6 +18,8 @@ import (
 // Options say who a connection's caller is.
 type Options struct {
 	Policy string `json:"policy"`
+	// Caller is a random name by which the next core knows a caller that reconnects.
+	Caller string `json:"caller,omitempty"`
 	// OneOff is for a command that makes one call and prints all that it
 	// returns: the call never turns pending, and its result is not cut.
 	OneOff bool `json:"one_off,omitempty"`
@@ -32,32 +34,29 @@ type Connection struct {
 	// starting admits one call at a time to the question of whether a task may start.
 	starting chan struct{}
 
-	mu        sync.Mutex
-	task      *task
-	previous  *task // may still be winding up
-	allowance *guard.Allowance
-	hold      hold
-	withdraw  context.CancelFunc // withdraws the question that a hold raised
-	calls     calls
-	idle      *time.Timer
-	closed    bool
+	mu         sync.Mutex
+	task       *task
+	previous   *task // may still be winding up
+	allowance  *guard.Allowance
+	hold       hold
+	withdraw   context.CancelFunc // withdraws the question that a hold raised
+	withdrawn  int                // questions in a row that the caller took back
+	unanswered time.Time          // when a question about the hold last timed out
+	calls      calls
+	idle       *time.Timer
+	closed     bool
 }
-
-// hold is what stands between a stopped task and the connection's next one.
-type hold int
-
-const (
-	free     hold = iota
-	mustAsk       // the next call asks whether to resume
-	declined      // the person said no, and is not asked again
-)
 
 // Connect admits a caller.
 func (m *Manager) Connect(options Options) (*Connection, error) {
 	if err := home.CheckName("policy", options.Policy); err != nil {
 		return nil, fault.From(err, fault.Invalid)
 	}
+	if options.Caller != "" && home.CheckName("caller", options.Caller) != nil {
+		return nil, fault.New(fault.Invalid, "the caller's name is not valid")
+	}
 	c := &Connection{manager: m, options: options, starting: make(chan struct{}, 1), allowance: guard.NewAllowance(), withdraw: func() {}}
+	c.recallHold()
 	defer m.Changed()
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -157,6 +156,7 @@ func (c *Connection) enter(ctx context.Context, workspace *config.Workspace, cli
 	if t := c.current(); t != nil && c.join(t) {
 		return t, nil
 	}
+	made := time.Now()
 	select {
 	case c.starting <- struct{}{}:
 		defer func() { <-c.starting }()
@@ -167,7 +167,7 @@ func (c *Connection) enter(ctx context.Context, workspace *config.Workspace, cli
 		t := c.current()
 		if t == nil {
 			client = plain.Line(plain.Clip(client, 60))
-			if err := c.askToResume(ctx, client); err != nil {
+			if err := c.askToResume(ctx, client, made); err != nil {
 				return nil, err
 			}
 			c.awaitPrevious()
@@ -224,9 +224,8 @@ func (c *Connection) endLocked(t *task, why ending) {
 		return
 	}
 	c.task, c.previous = nil, t
-	if why.holds {
-		c.hold = mustAsk
-	}
+	c.setHold(max(c.hold, why.hold))
+	c.calls.outdate()
 	t.cancel(why.cause)
 	go t.windUp(why)
 }
@@ -256,7 +255,7 @@ func (c *Connection) restartIdle(after time.Duration) {
 		}
 		c.endLocked(c.task, endIdle)
 		c.allowance = guard.NewAllowance()
-		c.hold = min(c.hold, mustAsk)
+		c.hold, c.withdrawn = min(c.hold, mustAsk), 0
 		c.calls.forget()
 	})
 	c.idle = timer

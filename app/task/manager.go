@@ -166,6 +166,7 @@ func (m *Manager) Resume() error {
 		return fmt.Errorf("resume: %w", err)
 	}
 	m.each((*Connection).release)
+	_ = os.RemoveAll(m.holds()) // of callers that have not reconnected; one that stays is only asked about
 	m.stopped.Store(false)
 	m.Journal.Note("resume", struct{}{})
 	m.Changed()

@@ -29,6 +29,7 @@ type call struct {
 	result tools.Result
 
 	questions atomic.Int32 // that it waits on
+	wrote     atomic.Bool  // a write of its own has been permitted
 	// The connection's lock guards these.
 	waiters int
 	pending bool // its caller has been told its ID
@@ -50,6 +51,13 @@ func (k *call) asking() (done func()) {
 	}
 	k.questions.Add(1)
 	return func() { k.questions.Add(-1) }
+}
+
+// noteWrite marks a call, which may be nil, as one that must not be repeated by accident.
+func (k *call) noteWrite() {
+	if k != nil {
+		k.wrote.Store(true)
+	}
 }
 
 type callKey struct{}
@@ -92,7 +100,17 @@ func (c *calls) add(key string) (*call, error) {
 // pending, uncollected, or held up by the person. Like calls that simply run
 // side by side are taken to be meant.
 func (c *calls) like(key string) *call {
-	return c.find(func(k *call) bool { return k.key == key && (k.pending || k.questions.Load() > 0) })
+	return c.find(func(k *call) bool { return k.key == key && (k.pending || k.questions.Load() > 0 && k.ctx.Err() == nil) })
+}
+
+// outdate is for when a task has ended or a stop is undone. A finished call
+// that changed nothing can then still be waited for, but a like call runs anew.
+func (c *calls) outdate() {
+	for _, k := range c.open {
+		if k.finished() && !k.wrote.Load() {
+			k.key = ""
+		}
+	}
 }
 
 func (c *calls) byID(id string) *call {

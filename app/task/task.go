@@ -22,7 +22,7 @@ import (
 type ending struct {
 	outcome string       // for the journal
 	cause   *fault.Error // for the calls that were running
-	holds   bool         // whether the next task needs the person's leave
+	hold    hold         // what stands before the next task
 }
 
 var (
@@ -30,7 +30,7 @@ var (
 	endIdle       = ending{outcome: "idle", cause: fault.New(fault.Stopped, "the task ended after limits.idle")}
 	endClosed     = ending{outcome: "ended", cause: fault.New(fault.Stopped, "the connection has closed")}
 	endShutdown   = ending{outcome: "shutdown", cause: fault.New(fault.Stopped, "Gatehouse is shutting down; a request that was under way may or may not have arrived")}
-	endStopped    = ending{outcome: "stopped", holds: true, cause: fault.New(fault.Stopped, "the person stopped this task. Do not go on until they tell you to")}
+	endStopped    = ending{outcome: "stopped", hold: mustAsk, cause: fault.New(fault.Stopped, "the person stopped this task. Do not go on until they tell you to")}
 	endEverything = ending{outcome: "stopped", cause: fault.New(fault.Stopped,
 		"the person has stopped everything. Nothing runs until they resume it, from the tray or with `gatehouse resume`")}
 )
@@ -72,6 +72,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 	taskGuard := guard.New(guard.Config{
 		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,
 		Mask: m.Accounts.MaskString, Remember: workspace.Allow,
+		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
 	})
 	t.env = &tools.Env{
 		Workspace: name,

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 
 	"gatehouse/app/skills"
 	"gatehouse/internal/plain"
@@ -27,7 +28,7 @@ const reply = await api.fetch_with_oauth("shop", "/v1/orders?status=open");
 const { orders } = await reply.json();
 return orders.reduce((sum, order) => sum + order.total, 0);`
 
-var inputParam = param{"input", anyJSON, optional, "What the script sees as `input`."}
+var inputParam = param{"input", anyJSON, optional, "What the script sees as `input`: an object, not JSON in a string."}
 
 var runScriptTool = handle(newTool(Info{
 	Name:        "run_script",
@@ -60,10 +61,16 @@ func recordScript(env *Env, args scriptArgs) any {
 	}{plain.Clip(args.Name, 100), plain.Clip(env.Guard.Mask(args.Code), skills.MaxCode), digestOf(args.Input)}
 }
 
+// wrapsItself matches a script that ends by calling a function of its own, and dropping the value.
+var wrapsItself = regexp.MustCompile(`(?m)(^(await )?main\(\)|^\}\)\(\));?\s*\z`)
+
 func (e *Env) run(ctx context.Context, script isolate.Script) Result {
 	ran, err := e.Isolates.Run(ctx, script, e.scriptLimits(), scriptHost{e})
 	if err != nil {
 		return Result{Error: fault.From(err, fault.ScriptError), Logs: ran.Logs}
+	}
+	if string(ran.Value) == "null" && len(ran.Logs) == 0 && wrapsItself.MatchString(script.Code) {
+		ran.Logs = []string{"Gatehouse: the script returned nothing. Its code is already a function's body, so end it with `return await main()` or the like."}
 	}
 	return Success(struct {
 		Result json.RawMessage `json:"result"`

@@ -33,6 +33,8 @@ type Config struct {
 	// Remember adds an allow rule to the policy file. Without it, "always" is
 	// not offered.
 	Remember func(service, pattern string) error
+	// Writing, if set, is told of each write that is about to be permitted, with its context.
+	Writing func(ctx context.Context)
 }
 
 // Guard authorizes one task's actions. It is safe for concurrent use.
@@ -139,6 +141,9 @@ func (g *Guard) admit(ctx context.Context, p *Permit) error {
 
 // enter puts the action in the journal. A write is on disk before it may go.
 func (g *Guard) enter(ctx context.Context, p *Permit) error {
+	if p.decision.Write && g.Writing != nil {
+		g.Writing(ctx)
+	}
 	if ctx.Err() != nil {
 		p.release()
 		return fault.Interrupted(ctx)

@@ -13,6 +13,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -36,10 +37,13 @@ type Locale struct {
 	table    map[string]string
 }
 
+// longLanguage is a well-formed tag that names no language, as "default" is.
+var longLanguage = regexp.MustCompile(`^[a-zA-Z]{5,8}$`)
+
 // Canonical returns a tag in its standard spelling.
 func Canonical(name string) (string, error) {
 	tag, err := language.Parse(name)
-	if _, unknown := errors.AsType[language.ValueError](err); unknown {
+	if _, unknown := errors.AsType[language.ValueError](err); unknown || longLanguage.MatchString(name) {
 		return name, nil
 	}
 	if err != nil {
