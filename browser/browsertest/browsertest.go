@@ -28,8 +28,7 @@ var LoopbackOnly = []string{"--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~
 func Start(t testing.TB, flags ...string) *chrome.Process {
 	t.Helper()
 	path := Path(t)
-	// Chrome makes a socket in here, and the path of t.TempDir can be too long for one.
-	dir, err := os.MkdirTemp("", "chrome")
+	dir, err := chrome.NewDir(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ const startWait = time.Minute
 // Options say which Chrome to start, and where.
 type Options struct {
 	Path string // of the program; see Find
-	// Dir is an empty folder for all that Chrome writes. Close removes it.
+	// Dir is an empty folder for all that Chrome writes; see NewDir. Close removes it.
 	Dir   string
 	Flags []string // added to the usual ones
 }
@@ -35,33 +34,49 @@ type Process struct {
 	*Conn
 	Product string // its name and version
 
-	dir     string
+	given   string // Options.Dir
+	dir     string // where Chrome writes: that folder, or for a snap one that it links to
 	command *exec.Cmd
+	family  family
 	exited  chan struct{}
 	closing sync.Once
 }
 
 // Start starts Chrome with no tab open.
 func Start(ctx context.Context, options Options) (*Process, error) {
-	p := &Process{dir: options.Dir, exited: make(chan struct{})}
+	p := &Process{given: options.Dir, exited: make(chan struct{})}
 	said, err := p.launch(options)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("start %s: %w", options.Path, err), os.RemoveAll(options.Dir))
+		return nil, errors.Join(fmt.Errorf("start %s: %w", options.Path, err), remove(options.Dir))
 	}
 	ctx, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
 	version, err := Call(ctx, p.Browser(), browser.GetVersion, cdp.Empty{})
 	if err != nil {
 		p.Close()
-		return nil, fmt.Errorf("%s did not start (%w). It said: %s", options.Path, err, plain.Text(strings.TrimSpace(said.String())))
+		return nil, notStarted(options.Path, err, said.String())
 	}
 	p.Product = version.Product
 	return p, nil
 }
 
-func (p *Process) launch(options Options) (*tail, error) {
-	profile := filepath.Join(options.Dir, "profile")
-	if err := writeProfile(profile); err != nil {
+// notStarted explains a failed start by what Chrome printed.
+func notStarted(program string, cause error, said string) error {
+	for _, sign := range []string{"No usable sandbox", "SUID sandbox helper binary", "Failed to move to new namespace"} {
+		if strings.Contains(said, sign) {
+			return fmt.Errorf("%s cannot set up its sandbox, and Gatehouse does not run it without one. This system forbids it user namespaces: "+
+				"install the browser from its own package, which brings the permission (on Debian, add chromium-sandbox), "+
+				"or in a container allow unprivileged user namespaces", program)
+		}
+	}
+	return fmt.Errorf("%s did not start (%w). It said: %s", program, cause, plain.Text(strings.TrimSpace(said)))
+}
+
+func (p *Process) launch(options Options) (_ *tail, err error) {
+	if p.dir, err = reachable(options.Dir, options.Path); err != nil {
+		return nil, err
+	}
+	if err := writeProfile(p.dir); err != nil {
 		return nil, err
 	}
 	commandsIn, commandsOut, err := os.Pipe()
@@ -76,15 +91,15 @@ func (p *Process) launch(options Options) (*tail, error) {
 	defer repliesOut.Close()
 
 	said := &tail{}
-	p.command = exec.Command(options.Path, slices.Concat(flags(profile), options.Flags)...)
-	p.command.Env, p.command.Dir, p.command.Stderr, p.command.WaitDelay = environment(options.Dir), options.Dir, said, time.Second
-	prepare(p.command, commandsIn, repliesOut)
+	p.command = exec.Command(options.Path, slices.Concat(flags(options.Path, p.dir), options.Flags)...)
+	p.command.Env, p.command.Dir, p.command.Stderr, p.command.WaitDelay = environment(options.Path, p.dir), p.dir, said, time.Second
 	started := make(chan error)
 	go func() {
 		// Where Chrome is made to die with its parent, the parent is this thread.
 		runtime.LockOSThread()
 		defer close(p.exited)
-		err := p.command.Start()
+		var err error
+		p.family, err = startFamily(p.command, commandsIn, repliesOut)
 		if started <- err; err == nil {
 			_ = p.command.Wait() // it always ends by being killed
 		}
@@ -99,18 +114,20 @@ func (p *Process) launch(options Options) (*tail, error) {
 // PID is the browser's main process.
 func (p *Process) PID() int { return p.command.Process.Pid }
 
+// Dir is a folder that this browser can read and write, even as a snap, and that
+// goes with it. Downloads and copies for upload belong in folders inside it.
+func (p *Process) Dir() string { return p.dir }
+
 // Close ends every process of the browser and removes its profile. Nothing in
-// the profile is worth a clean exit.
+// the profile is worth a clean exit. It must not be called from an event's handler.
 func (p *Process) Close() {
 	p.closing.Do(func() {
-		kill(p.command.Process)
+		p.family.end()
 		_ = p.pipe.Close()
+		endStrays(p.dir)
 		<-p.exited
 		<-p.gone
-		// A dying child may write one last file. What still stays is swept up at the next start.
-		for try := 0; os.RemoveAll(p.dir) != nil && try < 20; try++ {
-			time.Sleep(10 * time.Millisecond)
-		}
+		_ = remove(p.given) // what stays is swept up at the next start
 	})
 }
 
@@ -121,7 +138,7 @@ type tail struct {
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	const keep = 2000
+	const keep = 4000
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p...)

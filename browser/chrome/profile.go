@@ -14,9 +14,9 @@ var disabledFeatures = []string{
 	"HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter", "OptimizationHints", "PaintHolding", "Prerender2", "Translate",
 }
 
-func flags(profile string) []string {
+func flags(program, dir string) []string {
 	flags := []string{
-		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + profile, "--no-startup-window",
+		"--headless", "--remote-debugging-pipe", profileFlag(dir), "--no-startup-window",
 		"--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
 		"--disable-extensions", "--disable-component-extensions-with-background-pages", "--disable-default-apps",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
@@ -29,7 +29,7 @@ func flags(profile string) []string {
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
-	return flags
+	return append(flags, systemFlags()...)
 }
 
 const preferences = `{
@@ -44,8 +44,12 @@ const preferences = `{
   "plugins": {"always_open_pdf_externally": true}
 }`
 
-func writeProfile(profile string) error {
-	dir := filepath.Join(profile, "Default")
+func profileIn(dir string) string { return filepath.Join(dir, "profile") }
+
+func profileFlag(dir string) string { return "--user-data-dir=" + profileIn(dir) }
+
+func writeProfile(dir string) error {
+	dir = filepath.Join(profileIn(dir), "Default")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -54,10 +58,24 @@ func writeProfile(profile string) error {
 
 // environment gives Chrome none of the person's variables, and so no display,
 // bus or clipboard. It writes outside its profile too, so its home is dir.
-func environment(dir string) []string {
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "DBUS_SESSION_BUS_ADDRESS=disabled:"}
-	if runtime.GOOS == "windows" {
-		env = append(env, "TEMP="+dir, "TMP="+dir, "USERPROFILE="+dir, "LOCALAPPDATA="+dir, "SYSTEMROOT="+os.Getenv("SYSTEMROOT"))
+func environment(program, dir string) []string {
+	switch {
+	case runtime.GOOS == "windows":
+		return append(inherit("PATH", "SYSTEMROOT", "SYSTEMDRIVE", "PROGRAMDATA", "USERPROFILE", "LOCALAPPDATA"), "TEMP="+dir, "TMP="+dir)
+	case snapName(program) != "":
+		// A snap is started through the session's bus, and is given a home and a /tmp of its own.
+		return append(inherit("PATH", "HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"), "TMPDIR=.")
+	}
+	// Chrome makes a socket under TMPDIR, and stops if that path is over about 100
+	// bytes. It runs in dir, so a dot names dir however deep that lies.
+	return append(inherit("PATH", "TZ"), "HOME="+dir, "TMPDIR=.", "DBUS_SESSION_BUS_ADDRESS=disabled:")
+}
+
+func inherit(names ...string) (env []string) {
+	for _, name := range names {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
 	}
 	return env
 }
