@@ -77,7 +77,9 @@ func (w *process) live(executable string) {
 	defer runtime.UnlockOSThread()
 
 	cmd := exec.CommandContext(w.ctx, executable, WorkerArg)
-	cmd.Env = []string{}
+	// Nothing is inherited. A script that ran on during a collection could outrun it
+	// on a busy machine, and die at the memory cap of garbage alone.
+	cmd.Env = []string{"GODEBUG=gcstoptheworld=1"}
 	cmd.Stderr = &w.stderr
 	if err := w.start(cmd); err != nil {
 		w.kill(cannotStart(err))

@@ -32,7 +32,7 @@ func Serve(in io.Reader, out io.Writer) {
 		p.send(wire.Encode(wire.KindHello, 0, &wire.Hello{Version: wire.Version, Problem: err.Error()}))
 		os.Exit(1)
 	}
-	measures := append([]string{"separate process", "empty environment", "time and memory watchdog"}, report.Measures...)
+	measures := append([]string{"separate process", "no inherited environment", "time and memory watchdog"}, report.Measures...)
 	p.send(wire.Encode(wire.KindHello, 0, &wire.Hello{
 		Version: wire.Version, Confinement: strings.Join(measures, "\n"), AddressSpace: report.AddressSpace,
 	}))

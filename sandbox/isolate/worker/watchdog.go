@@ -2,9 +2,11 @@ package worker
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dop251/goja"
@@ -22,6 +24,7 @@ const (
 // watchdog counts a run's running time, and holds the run to its time and memory.
 type watchdog struct {
 	wake chan struct{}
+	soft atomic.Int64
 
 	mu           sync.Mutex
 	limit, used  time.Duration
@@ -35,29 +38,61 @@ type watchdog struct {
 func newWatchdog() *watchdog {
 	d := &watchdog{wake: make(chan struct{}, 1), asleep: true}
 	go func() {
-		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"}}
 		for range d.wake {
 			for awake := true; awake; {
 				time.Sleep(watchEvery)
-				metrics.Read(samples)
-				awake = d.inspect(int64(samples[0].Value.Uint64() - samples[1].Value.Uint64() - samples[2].Value.Uint64()))
+				d.checkMemory()
+				awake = d.checkTime()
 			}
 		}
 	}()
 	return d
 }
 
-// inspect reports whether there is more to watch.
-func (d *watchdog) inspect(memory int64) bool {
+// checkMemory ends the process if the script holds too much. A collector that has fallen behind is not the script's fault.
+func (d *watchdog) checkMemory() {
+	used := bytesOf("/memory/classes/heap/objects:bytes")
+	d.mu.Lock()
+	limit := d.memory
+	d.peak = max(d.peak, used)
+	d.mu.Unlock()
+	d.leaveRoom(limit)
+	if used <= limit {
+		return
+	}
+	if used < 2*limit { // beyond that, do not wait: the system may have no cap of its own
+		runtime.GC()
+		used = bytesOf("/gc/heap/live:bytes")
+	}
+	if used > limit {
+		os.Exit(wire.ExitMemory)
+	}
+}
+
+// leaveRoom sets the soft limit, without which garbage alone would take a script past the hard one.
+// It stays clear of what the script holds, or a script that grows would do nothing but collect.
+func (d *watchdog) leaveRoom(limit int64) {
+	held := bytesOf("/gc/heap/live:bytes")
+	if soft := max(limit/4*3, held+held/8+limit/8); d.soft.Swap(soft) != soft {
+		debug.SetMemoryLimit(soft)
+	}
+}
+
+// bytesOf adds the stacks to a measure of the heap.
+func bytesOf(heap string) int64 {
+	samples := []metrics.Sample{{Name: heap}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
+}
+
+// checkTime reports whether there is more to watch.
+func (d *watchdog) checkTime() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.asleep = d.since.IsZero(); d.asleep {
 		return false
 	}
-	d.peak = max(d.peak, memory)
 	switch {
-	case memory > d.memory:
-		os.Exit(wire.ExitMemory)
 	case d.used+time.Since(d.since) <= d.limit:
 	case d.interrupted.IsZero():
 		d.interrupted = time.Now()
@@ -73,10 +108,9 @@ func (d *watchdog) inspect(memory int64) bool {
 func (d *watchdog) begin(job *wire.Job) {
 	d.mu.Lock()
 	if d.memory != job.Memory {
-		// Without a soft limit, garbage alone would take a script past the hard one.
-		debug.SetMemoryLimit(job.Memory / 4 * 3)
-		debug.SetGCPercent(300)
+		d.leaveRoom(job.Memory)
 		debug.SetMaxStack(maxGoStack)
+		debug.SetGCPercent(300)
 	}
 	d.limit, d.memory = time.Duration(job.Nanoseconds), job.Memory
 	d.used, d.peak, d.interrupted = 0, 0, time.Time{}
