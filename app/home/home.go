@@ -98,6 +98,9 @@ func (h Home) Database() string { return filepath.Join(h.Data, "gatehouse.db") }
 // Secrets is the folder of encrypted secrets, on a machine with no keychain.
 func (h Home) Secrets() string { return filepath.Join(h.Data, "secrets") }
 
+// Logins is the folder of saved logins, which are encrypted.
+func (h Home) Logins() string { return filepath.Join(h.Data, "logins") }
+
 // StopMarker is the file whose presence means that everything is stopped.
 func (h Home) StopMarker() string { return filepath.Join(h.Data, "stopped") }
 
