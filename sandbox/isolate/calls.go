@@ -33,11 +33,24 @@ func (r *run) begin(ctx context.Context, frame wire.Frame) error {
 	callCtx, cancel := context.WithCancel(ctx)
 	r.calls[id] = cancel
 	r.callBytes += size
-	r.serving.Go(func() {
+	r.dispatch(func() {
 		defer cancel()
 		r.respond(ctx, id, size, serve(callCtx))
 	})
 	return nil
+}
+
+// dispatch prefers a goroutine that has served a call before, as its stack has already grown to the host's needs.
+func (r *run) dispatch(call func()) {
+	select {
+	case r.idle <- call:
+	default:
+		r.serving.Go(func() {
+			for ; call != nil; call = <-r.idle {
+				call()
+			}
+		})
+	}
 }
 
 // parseCall is the table of what a worker may ask for.

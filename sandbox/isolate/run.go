@@ -22,6 +22,7 @@ type run struct {
 	logs     []string
 	logBytes int
 	serving  sync.WaitGroup
+	idle     chan func() // to the goroutines that have finished a call
 	writing  sync.Mutex
 
 	mu        sync.Mutex
@@ -31,7 +32,10 @@ type run struct {
 }
 
 func newRun(w *process, limits Limits, host Host) *run {
-	return &run{worker: w, limits: limits, host: host, calls: map[uint32]context.CancelFunc{}, refusals: map[fault.Code]bool{}}
+	return &run{
+		worker: w, limits: limits, host: host, idle: make(chan func()),
+		calls: map[uint32]context.CancelFunc{}, refusals: map[fault.Code]bool{},
+	}
 }
 
 func (r *run) do(ctx context.Context, kind wire.Kind, script Script) (Result, error) {
@@ -69,6 +73,7 @@ func (r *run) awaitCalls() {
 	// An answer may be stuck halfway into the pipe of a worker that has stopped reading.
 	stuck := time.AfterFunc(5*time.Second, func() { r.worker.kill(errExited) })
 	defer stuck.Stop()
+	close(r.idle)
 	r.serving.Wait()
 }
 
