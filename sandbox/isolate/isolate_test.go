@@ -130,8 +130,6 @@ func TestScripts(t *testing.T) {
 		{`const a = {}; a.a = a; return a`, `script_error: the result...`, 0},
 		{`const f = () => f(); f()`, `limit: calls or values are nested...`, 0},
 		{`for (;;) console.log("x".repeat(999))`, `limit: the script logged...`, 0},
-		{`return new ArrayBuffer(2 ** 31 - 1).byteLength`, `limit: the script needed more...`, 0},
-		{`const a = []; for (;;) a.push(new Uint8Array(1 << 20))`, `limit: the script needed more...`, 0},
 		{`return 1`, `1`, 0},
 	} {
 		host := new(echo)

@@ -78,10 +78,7 @@ func fetches(n, size int) (frames string) {
 }
 
 // silent counts the calls that reach it, and answers none.
-type silent struct {
-	echo
-	calls atomic.Int64
-}
+type silent struct{ calls atomic.Int64 }
 
 func (s *silent) wait(ctx context.Context) error {
 	s.calls.Add(1)

@@ -100,7 +100,7 @@ func (d *watchdog) checkTime() bool {
 			d.vm.Interrupt(nil)
 		}
 	case time.Since(d.interrupted) > grace:
-		os.Exit(wire.ExitTime)
+		os.Exit(wire.ExitTime) //nolint:gocritic // the lock ends with the process
 	}
 	return true
 }
