@@ -49,6 +49,7 @@ func Start(ctx context.Context, options Options) (*Process, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start %s: %w", options.Path, err), remove(options.Dir))
 	}
+	confinePages(p.Conn)
 	ctx, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
 	version, err := Call(ctx, p.Browser(), browser.GetVersion, cdp.Empty{})
