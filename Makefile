@@ -34,6 +34,7 @@ tray:
 	CGO_ENABLED=1 go build -ldflags '$(LDFLAGS)' -o bin/gatehouse-tray$(EXE) ./cmd/gatehouse-tray
 
 demo: cli $(DEMO_TRAY)
+	@scripts/need.sh browser
 	@if [ -n "$(CI)" ] || { [ -z "$(HAS_DISPLAY)" ] && [ ! -t 0 ]; }; then mode=--unattended; fi; \
 	bin/gatehouse$(EXE) demo $$mode $(DEMO_FLAGS)
 
@@ -44,7 +45,7 @@ test: test-tools lint vet
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh light)
 
 test-tools:
-	@scripts/need.sh go tray desktop keychain node
+	@scripts/need.sh go tray desktop keychain node browser
 
 lint:
 	@scripts/need.sh go tray
@@ -62,7 +63,7 @@ race: test-tools
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh heavy)
 
 bench: cli
-	@scripts/need.sh node compiler
+	@scripts/need.sh node compiler browser
 	CGO_ENABLED=0 go run ./bench $(BENCH_FLAGS)
 
 clean:

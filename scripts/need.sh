@@ -52,6 +52,19 @@ check() {
 		program gnome-keyring-daemon gnome-keyring
 		;;
 	desktop-* | keychain-*) ;; # those tests run on Linux alone
+	browser-Linux)
+		program ps procps
+		for browser in google-chrome-stable google-chrome chromium microsoft-edge-stable microsoft-edge /snap/bin/chromium; do
+			has $browser && return
+		done
+		# Ubuntu has Chromium only as a snap, which its package chromium-browser installs.
+		if grep -qs '^ID=ubuntu' /etc/os-release; then
+			program chromium-browser chromium-browser
+		elif ! has chromium-browser; then
+			missing chromium "chromium chromium-sandbox fonts-liberation"
+		fi
+		;;
+	browser-*) ;; # it is not in PATH there, and Gatehouse itself says how to get one
 	node-*)
 		program node nodejs
 		program npm npm
