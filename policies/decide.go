@@ -15,6 +15,7 @@ type call struct {
 	method   string // GET for a pure GraphQL query, POST for a mutation sent by GET, and else sentAs
 	query    bool   // a pure query, at what is surely a GraphQL endpoint
 	mutation bool   // anything else, at what may be one
+	page     *Page
 }
 
 // newCall fails if the path has too many readings.
@@ -23,7 +24,7 @@ func (r *Rules) newCall(req Request) (c call, ok bool) {
 		return c, false
 	}
 	c.sentAs = strings.ToUpper(req.Method)
-	c.method = c.sentAs
+	c.method, c.page = c.sentAs, req.Page
 	endpoints := r.endpoints(req.Service)
 	if endpoints.possibly("POST", &c.target) == nil {
 		return c, true
@@ -51,6 +52,13 @@ func (c *call) restrictedBy(list Patterns) *pattern {
 
 // Decide says what the rules say about a request. It looks nothing up.
 func (r *Rules) Decide(req Request) Decision {
+	if req.Page != nil {
+		return r.decidePage(req)
+	}
+	return r.decide(req)
+}
+
+func (r *Rules) decide(req Request) Decision {
 	switch {
 	case r == nil || r.Policy == nil:
 		return refusal("policy", "no policy is loaded")
@@ -86,6 +94,9 @@ func (r *Rules) decideNetwork(c *call) Decision {
 		d = Decision{Verdict: Ask, Rule: "network.unlisted", Reason: "no rule covers this request, so the person is asked"}
 		if network.Unlisted != Ask {
 			d.Verdict, d.Reason = Deny, "no rule covers this request"+c.advice("network")
+		}
+		if c.page != nil {
+			d = r.byTable(c, d)
 		}
 	}
 	d.Write = !isGet(c.method)

@@ -55,6 +55,8 @@ type Request struct {
 	Service string // the service whose credential would go with it, if any
 	// GraphQL matters only at a GraphQL endpoint: see Rules.IsGraphQL.
 	GraphQL Operation
+	// Page is set for a browser's request.
+	Page *Page
 }
 
 // Decision is a verdict with its grounds. The zero value denies.
@@ -76,4 +78,8 @@ type Decision struct {
 	OnceOnly bool
 	// Internal is set if the host may be at a private or loopback address.
 	Internal bool
+	// Row is set for a browser's request that no rule covers.
+	Row Row
+	// Quiet is set for a denial that a page meets in its ordinary running.
+	Quiet bool
 }

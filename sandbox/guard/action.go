@@ -16,6 +16,8 @@ type Action struct {
 	// Ready, if set, is called once the policy has not denied the action and
 	// before anyone is asked, so that nobody approves what could not be done.
 	Ready func(ctx context.Context) error
+	// Group, if set, lets the request share a question with others that arrive with it.
+	Group *Group
 }
 
 // Request is an HTTP request in the form in which it would be sent, less its
@@ -28,6 +30,8 @@ type Request struct {
 	Service string
 	// RedirectedFrom is the URL whose reply led here, if one did.
 	RedirectedFrom *policies.URL
+	// Page is set if a browser makes the request.
+	Page *Page
 }
 
 // Use is a tool's action other than a request, such as replacing a skill.

@@ -61,7 +61,7 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	}
 
 	question := p.question(c.grant)
-	answer, err := g.ask(askCtx, question)
+	answer, err := p.action.Group.ask(askCtx, g, question)
 	switch {
 	case err == nil:
 		return false, g.apply(p, c, question, answer)

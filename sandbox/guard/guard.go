@@ -48,6 +48,8 @@ type Guard struct {
 	mu      sync.Mutex
 	grants  map[grant]bool
 	waiting map[*consent]context.CancelCauseFunc
+	// pageRefusals are the kinds of refusal that pages have met.
+	pageRefusals map[pageRefusal]bool
 }
 
 // New returns the guard of a task that begins now.
@@ -66,6 +68,8 @@ func New(config Config) *Guard {
 		limitTurn: make(slots, 1),
 		grants:    map[grant]bool{},
 		waiting:   map[*consent]context.CancelCauseFunc{},
+
+		pageRefusals: map[pageRefusal]bool{},
 	}
 }
 
@@ -75,25 +79,39 @@ func (g *Guard) Close() { g.Allowance.stopClock() }
 // Authorize returns a permit for the action, or a *fault.Error that says why
 // there is none. It may wait for the person. The caller must Finish the permit.
 func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
+	permit := &Permit{guard: g, action: action}
+	permit.decide(g.Rules())
 	// A task that only runs into refusals must not fill the journal for ever.
-	if err := g.within(ctx, meterRefusals); err != nil {
-		return nil, err
+	if !permit.pagesDoing() {
+		if err := g.within(ctx, meterRefusals); err != nil {
+			return nil, err
+		}
 	}
-	permit := &Permit{guard: g, action: action, number: g.actions.Add(1)}
-	if err := g.clear(ctx, permit); err != nil {
-		refusal := fault.From(err, fault.Denied)
+	permit.number = g.actions.Add(1)
+	err := g.clear(ctx, permit)
+	if err == nil {
+		return permit, nil
+	}
+	refusal := fault.From(err, fault.Denied)
+	if !permit.pagesDoing() {
 		g.Allowance.count(meterRefusals, 1)
 		g.Recorder.Append(permit.row(refusal))
-		return nil, refusal
+	} else if g.firstOfItsKind(permit, refusal) {
+		g.Recorder.Append(permit.row(refusal))
 	}
-	return permit, nil
+	if permit.page() != nil {
+		return nil, &PageRefusal{Decision: permit.decision, Err: refusal}
+	}
+	return nil, refusal
 }
 
 // clear takes an action through every step up to its permit.
 func (g *Guard) clear(ctx context.Context, p *Permit) error {
 	for {
-		p.decide(g.Rules())
-		if p.decision.Verdict == policies.Deny {
+		if rules := g.Rules(); rules != p.rules {
+			p.decide(rules)
+		}
+		if p.decision.Verdict == policies.Deny && !g.grantedToPage(p) {
 			return p.denial()
 		}
 		if p.action.Ready != nil {
@@ -102,6 +120,7 @@ func (g *Guard) clear(ctx context.Context, p *Permit) error {
 			}
 		}
 		if p.decision.Verdict != policies.Allow && p.approval == "" {
+			noteWait(ctx)
 			if err := g.obtainConsent(ctx, p); err != nil {
 				return err
 			}
@@ -127,10 +146,14 @@ func (g *Guard) admit(ctx context.Context, p *Permit) error {
 		return nil
 	}
 	if !p.charged {
-		if err := g.spend(ctx, cost{meterRequests, 1}, cost{meterBytesOut, request.size()}, cost{meterBytesIn, 0}); err != nil {
+		if err := g.spend(ctx, cost{meterRequests, 1}, cost{meterBytesOut, request.Size()}, cost{meterBytesIn, 0}); err != nil {
 			return err
 		}
 		p.charged = true
+	}
+	// Chrome queues its own requests, and a page's long polls would hold the slots for ever.
+	if request.Page != nil {
+		return nil
 	}
 	if err := g.requests.take(ctx); err != nil {
 		return err

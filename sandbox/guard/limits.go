@@ -19,6 +19,7 @@ const (
 	meterBytesIn
 	meterBytesOut
 	meterRefusals
+	meterDisk
 	meters
 )
 
@@ -38,12 +39,13 @@ func (m meter) limit(limits policies.Limits) int64 {
 		meterBytesIn:  int64(limits.BytesIn),
 		meterBytesOut: int64(limits.BytesOut),
 		meterRefusals: max(limits.Requests, minRefusals),
+		meterDisk:     int64(limits.Disk),
 	}[m]
 }
 
 // key is the meter's limit as the policy file names it.
 func (m meter) key() string {
-	return "limits." + [meters]string{"time", "requests", "bytes_in", "bytes_out", "requests"}[m]
+	return "limits." + [meters]string{"time", "requests", "bytes_in", "bytes_out", "requests", "disk"}[m]
 }
 
 func (m meter) words(amount int64) string {
@@ -54,6 +56,8 @@ func (m meter) words(amount int64) string {
 		return policies.Size(amount).About() + " received"
 	case meterBytesOut:
 		return policies.Size(amount).About() + " sent"
+	case meterDisk:
+		return policies.Size(amount).About() + " on disk"
 	case meterRefusals:
 		return strconv.FormatInt(amount, 10) + " refused actions"
 	default:
@@ -72,6 +76,14 @@ func (g *Guard) TimeLeft() time.Duration {
 // CheckTime returns nil if the task has time left, or the person gives it more.
 func (g *Guard) CheckTime(ctx context.Context) error { return g.within(ctx, meterTime) }
 
+// Store charges size bytes to limits.disk. At the limit it waits for the person.
+func (g *Guard) Store(ctx context.Context, size int64) error {
+	return g.spend(ctx, cost{meterDisk, size})
+}
+
+// Unstore gives back what Store charged for a file that has been deleted.
+func (g *Guard) Unstore(size int64) { g.Allowance.count(meterDisk, -size) }
+
 // within returns nil if a meter is not past its limit, or the person raises it.
 func (g *Guard) within(ctx context.Context, m meter) error { return g.spend(ctx, cost{meter: m}) }
 
@@ -80,6 +92,7 @@ func (g *Guard) spend(ctx context.Context, costs ...cost) error {
 	if _, fits := g.Allowance.take(g.Rules().Policy.Limits, costs); fits {
 		return nil
 	}
+	noteWait(ctx)
 	// All that reach a limit together wait on one question.
 	if err := g.limitTurn.take(ctx); err != nil {
 		return err

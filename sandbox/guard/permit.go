@@ -39,6 +39,12 @@ func (p *Permit) Receive(ctx context.Context, n int) error {
 	return p.guard.within(ctx, meterBytesIn)
 }
 
+// Send counts n bytes that go beyond the request's Size, as over a WebSocket.
+// At the task's limit it waits for the person.
+func (p *Permit) Send(ctx context.Context, n int64) error {
+	return p.guard.spend(ctx, cost{meterBytesOut, n})
+}
+
 // Finish records what came of the action, and lets the next one in.
 func (p *Permit) Finish(outcome Outcome) {
 	p.release()
@@ -57,7 +63,10 @@ func (p *Permit) decide(rules *policies.Rules) {
 	switch r := p.action.Request; {
 	case r != nil:
 		p.request = policies.Request{Method: r.Method, URL: r.URL, Service: r.Service}
-		if rules.IsGraphQL(p.request) {
+		if r.Page != nil {
+			p.request.Page = &r.Page.Facts
+		}
+		if rules.IsGraphQL(p.request) && !r.opaque() {
 			p.request.GraphQL = policies.ReadGraphQL(r.Method, r.URL.Query(), r.Header, r.Body)
 		}
 		p.decision = rules.Decide(p.request)
@@ -87,8 +96,8 @@ func (p *Permit) subject() string {
 	return "the action"
 }
 
-// size is what a request counts toward bytes_out.
-func (r *Request) size() int64 {
+// Size is what a request counts toward bytes_out.
+func (r *Request) Size() int64 {
 	size := len(r.URL.String()) + len(r.Body)
 	for name, values := range r.Header {
 		for _, value := range values {

@@ -39,6 +39,11 @@ type actionRow struct {
 	BodySHA256     string `json:"body_sha256,omitempty"`
 	Approval       Scope  `json:"approval,omitempty"`
 
+	// Page and Row are the facts of a browser's request, and the row of the table that they led to.
+	Page *policies.Page `json:"page,omitempty"`
+	Row  policies.Row   `json:"row,omitempty"`
+	Own  bool           `json:"own,omitempty"`
+
 	// Refused is the code that the agent got in place of a permit.
 	Refused fault.Code `json:"refused,omitempty"`
 	Reason  string     `json:"reason,omitempty"`
@@ -85,7 +90,10 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 		row.RedirectedFrom = g.RecordedURL(r.RedirectedFrom.String())
 	}
 	if len(r.Body) > 0 {
-		row.BodySize, row.BodySHA256 = len(r.Body), Hash(r.Body)
+		row.BodySize, row.BodySHA256 = len(r.Body), p.bodyHash()
+	}
+	if r.Page != nil {
+		row.Page, row.Row, row.Own, row.Files = &r.Page.Facts, p.decision.Row, r.Page.Own, r.Page.Files
 	}
 	return "request", row
 }

@@ -20,6 +20,9 @@ func (p *Permit) question(wider grant) Question {
 	}
 	shown := p.shownRequest()
 	q.Kind, q.Summary, q.Requests = KindRequest, "Send "+p.subject(), []ShownRequest{shown}
+	if page := p.page(); page != nil {
+		q.Files = page.Files
+	}
 	if shown.Account != "" {
 		q.Summary += " with your " + shown.Account + " account"
 	}
@@ -43,7 +46,7 @@ func (p *Permit) shownRequest() ShownRequest {
 		Write:      p.decision.Write,
 		BodyBinary: !r.readable(),
 		BodySize:   len(r.Body),
-		BodySHA256: Hash(r.Body),
+		BodySHA256: p.bodyHash(),
 	}
 	if service := p.rules.Services[r.Service]; service != nil {
 		shown.Account = service.Title
@@ -57,11 +60,17 @@ func (p *Permit) shownRequest() ShownRequest {
 			shown.Headers[name] = mask(strings.Join(values, ", "))
 		}
 	}
+	if r.Page != nil {
+		r.Page.show(&shown, mask)
+	}
 	return shown
 }
 
 // readable reports whether the person would read the body as the server will.
 func (r *Request) readable() bool {
+	if r.opaque() {
+		return false
+	}
 	if len(r.Body) == 0 {
 		return true
 	}

@@ -1,0 +1,130 @@
+package policies
+
+import "strings"
+
+// PageKind is how a browser came to make a request.
+type PageKind string
+
+// The kinds of a browser's request.
+const (
+	Beacon     PageKind = "beacon"     // also a ping or a report
+	Navigation PageKind = "navigation" // of a whole tab
+	Form       PageKind = "form"       // a submission that is not a GET, in any frame
+	Load       PageKind = "load"       // anything else, a WebSocket included
+)
+
+// Page is what is known of a browser's request, beside its method and URL. The
+// journal keeps it in this form, so that the decision can be made again.
+type Page struct {
+	Kind PageKind `json:"kind"`
+	// Origin is that of the frame or worker that sends it, if that is known.
+	Origin string `json:"origin,omitempty"`
+	// Foreign is set if a site other than the URL's had a hand in the request:
+	// it frames the sender, or redirected here.
+	Foreign bool `json:"foreign,omitempty"`
+	// SignedIn and Acted are about the URL's site.
+	SignedIn bool `json:"signed_in,omitempty"`
+	Acted    bool `json:"acted,omitempty"`
+	// During is set while an action of the agent's runs, and Ask if that has `ask: true`.
+	During bool `json:"during,omitempty"`
+	Ask    bool `json:"ask,omitempty"`
+	// Evaluated is set once the agent has run a script in this browser.
+	Evaluated bool `json:"evaluated,omitempty"`
+	// HandOver is set while the person has the tab, and Entered if the agent
+	// has entered something in the sender since it loaded.
+	HandOver bool `json:"hand_over,omitempty"`
+	Entered  bool `json:"entered,omitempty"`
+	// Announces is the method that a CORS preflight asks leave for.
+	Announces string `json:"announces,omitempty"`
+	// Overrides are the methods that a header or a field asks the server to act on.
+	Overrides []string `json:"overrides,omitempty"`
+}
+
+// Row names the row of the browser's table that decided a request.
+type Row string
+
+// The rows. Their names are in the journal.
+const (
+	RowBeacon     Row = "beacon"
+	RowNavigation Row = "navigation"
+	RowPageLoad   Row = "page_load"
+	RowAction     Row = "action"
+	RowOther      Row = "other"
+	RowHandOver   Row = "hand_over"
+)
+
+// decidePage decides a browser's request as each method that it may act as.
+func (r *Rules) decidePage(req Request) Decision {
+	page := req.Page
+	d := r.decideAs(req, req.Method)
+	if page.Announces != "" && (d.Verdict != Deny || !d.Listed) {
+		// A preflight has no body, so the request that it announces may yet be a query.
+		req.GraphQL = MayMutate
+		d = r.decideAs(req, page.Announces)
+		req.GraphQL = PureQuery
+		if query := r.decideAs(req, page.Announces); query.Verdict > d.Verdict {
+			d = query
+		}
+		if d.Write = false; d.Verdict == Ask {
+			d.Verdict, d.Reason = Allow, "it is the preflight of a request about which the person will be asked"
+		}
+	}
+	for _, method := range page.Overrides {
+		other := r.decideAs(req, method)
+		write := d.Write || other.Write
+		if other.Verdict < d.Verdict {
+			d = other
+		}
+		// A rule made from the request's own method would not cover the other.
+		d.Write, d.OnceOnly = write, true
+	}
+	d.Quiet = d.Verdict == Deny && page.Kind != Navigation && page.Kind != Form
+	return d
+}
+
+func (r *Rules) decideAs(req Request, method string) Decision {
+	req.Method = method
+	return r.decide(req)
+}
+
+// byTable decides a browser's request that no rule covers. A person who is asked
+// about every tracker learns to say yes, so most get no question.
+func (r *Rules) byTable(c *call, unlisted Decision) Decision {
+	page, network := c.page, &r.Policy.Network
+	sender, err := ParseURL(page.Origin)
+	ownSite := err == nil && sender.Site() == c.url.Site()
+	// An internal host is opened by a rule, or to a page that a rule has opened there.
+	public := !network.Internal.contains(c.url)
+	near := public || ownSite && network.Internal.contains(sender)
+	get := isGet(c.method)
+	captcha := public && (get || c.method == "POST") && captchas().surely("GET", &c.target) != nil
+	pageLoad := r.Policy.Browser.PageLoad && !page.Evaluated
+
+	asUnlisted := func(row Row) Decision {
+		unlisted.Row = row
+		return unlisted
+	}
+	switch {
+	case page.Kind == Beacon:
+		return Decision{Row: RowBeacon, Rule: "network.unlisted", Reason: "no rule covers this beacon, ping or report"}
+	case page.HandOver && (get && public || captcha || !get && near && !page.Entered):
+		return Decision{Verdict: Allow, Row: RowHandOver, Rule: "the hand-over", Reason: "the person has the page"}
+	case page.Kind == Navigation || page.Kind == Form:
+		return asUnlisted(RowNavigation)
+	case page.HandOver && !get && ownSite:
+		return asUnlisted(RowHandOver)
+	case pageLoad && (captcha ||
+		get && public && (!page.SignedIn || ownSite && !page.Foreign) ||
+		!get && ownSite && near && !page.SignedIn && !page.Acted):
+		return Decision{Verdict: Allow, Row: RowPageLoad, Rule: "browser.page_load", Reason: "it is part of loading a page"}
+	case !get && ownSite && page.During && (page.SignedIn || page.Ask):
+		return asUnlisted(RowAction)
+	}
+	reason := "no rule covers this request of the page's"
+	if !get && ownSite && network.Unlisted == Ask {
+		reason += "; if your action needs it, do that again with `ask: true`, and the person is asked"
+	} else {
+		reason += strings.Replace(c.advice("network"), ", add", ", the person can add", 1)
+	}
+	return Decision{Row: RowOther, Rule: "network.unlisted", Reason: reason}
+}
