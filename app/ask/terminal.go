@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -15,6 +16,10 @@ import (
 // swapWindow is how long after a question vanishes that a line is taken to have
 // been meant for it, and not for the next.
 const swapWindow = 3 * time.Second
+
+// readingTime is how long a question that directly follows another must have been
+// on screen for a yes to count. An earlier one was typed before it could be read.
+const readingTime = 700 * time.Millisecond
 
 // Terminal asks the questions one at a time on a terminal.
 type Terminal struct {
@@ -34,6 +39,7 @@ func (t Terminal) Serve(ctx context.Context, queue *Queue) {
 		}
 	})()
 	p := &prompter{Terminal: t, queue: queue}
+	defer p.hideTyping(false)
 	lines := t.lines(ctx)
 	for {
 		select {
@@ -48,6 +54,7 @@ func (t Terminal) Serve(ctx context.Context, queue *Queue) {
 			}
 		}
 		p.advance()
+		p.hideTyping(p.wantsCode())
 	}
 }
 
@@ -62,7 +69,7 @@ func (t Terminal) lines(ctx context.Context) <-chan string {
 				return
 			}
 			select {
-			case lines <- strings.ToLower(string(line)):
+			case lines <- string(line):
 			case <-ctx.Done():
 				return
 			}
@@ -80,6 +87,22 @@ type prompter struct {
 	vanished   time.Time // when a shown question last closed without an answer
 	paused     bool      // waiting for Enter before showing the next
 	inputEnded bool
+	answered   time.Time // when the last question was answered
+	readable   time.Time // from when a yes counts
+	showTyping func()    // set while what is typed is hidden
+}
+
+func (p *prompter) wantsCode() bool {
+	return p.shown != nil && p.shown.Human != nil && p.shown.Human.Need == guard.NeedCode
+}
+
+func (p *prompter) hideTyping(hide bool) {
+	if file, ok := p.In.(*os.File); ok && hide && p.showTyping == nil {
+		p.showTyping = stopEcho(file)
+	} else if !hide && p.showTyping != nil {
+		p.showTyping()
+		p.showTyping = nil
+	}
 }
 
 // advance brings the screen up to date with the queue.
@@ -106,7 +129,11 @@ func (p *prompter) advance() {
 		fmt.Fprint(p.Out, "Another is waiting. Press Enter to see it. ")
 	default:
 		p.shown = &waiting[0]
+		p.hideTyping(p.wantsCode())
 		p.show(Describe(*p.shown), len(waiting)-1, false)
+		if p.readable = (time.Time{}); time.Since(p.answered) < readingTime {
+			p.readable = time.Now().Add(readingTime)
+		}
 	}
 }
 
@@ -116,22 +143,39 @@ func (p *prompter) read(line string) {
 		p.paused, p.vanished = false, time.Time{}
 		return
 	}
+	if p.showTyping != nil {
+		fmt.Fprintln(p.Out) // the Enter was hidden too
+	}
 	view := Describe(*p.shown)
-	if line == "v" || line == "view" {
+	if strings.EqualFold(line, "v") || strings.EqualFold(line, "view") {
 		p.show(view, 0, true)
 		return
 	}
-	for _, key := range keys(view) {
-		if line != key.letter && line != key.word && (line != "" || key.answer.Choice != guard.Deny) {
-			continue
-		}
-		if p.queue.Answer(p.shown.ID, key.answer) {
-			fmt.Fprintln(p.Out, key.done)
-			p.shown = nil
-		}
-		return
+	key, known := keyFor(view, line)
+	switch {
+	case !known && view.Code:
+		fmt.Fprint(p.Out, "Type the code itself, or Enter to deny: ")
+	case !known:
+		fmt.Fprint(p.Out, "Type one of the letters above, or Enter to deny: ")
+	case key.answer.Choice == guard.Allow && time.Now().Before(p.readable):
+		p.readable = time.Now().Add(readingTime)
+		fmt.Fprint(p.Out, "\nIgnored, since it was typed before this question could be read. Answer again: ")
+	case p.queue.Answer(p.shown.ID, key.answer):
+		fmt.Fprintln(p.Out, key.done)
+		p.shown, p.answered = nil, time.Now()
 	}
-	fmt.Fprint(p.Out, "Type one of the letters above, or Enter to deny: ")
+}
+
+// keyFor returns what a typed line means.
+func keyFor(view View, line string) (key, bool) {
+	word := strings.ToLower(line)
+	for _, key := range keys(view) {
+		if word == key.letter || word == key.word || (word == "" && key.answer.Choice == guard.Deny) {
+			return key, true
+		}
+	}
+	isCode := view.Code && word != "y" && word != "yes"
+	return key{done: "Entered.", answer: guard.Answer{Choice: guard.Allow, Code: line}}, isCode
 }
 
 // key is one thing that the person can type.
@@ -144,9 +188,11 @@ func keys(view View) []key {
 	keys := []key{{"n", "no", "Deny (also Enter).", "Denied.", guard.Answer{Choice: guard.Deny}}}
 	for _, option := range view.Scopes {
 		answer := guard.Answer{Choice: guard.Allow, Scope: option.Scope}
-		if option.Scope == guard.Once {
+		switch {
+		case view.Code: // the code is the yes
+		case option.Scope == guard.Once:
 			keys = append(keys, key{"y", "yes", view.Yes + ", this once.", "Allowed.", answer})
-		} else {
+		default:
 			word := string(option.Scope)
 			keys = append(keys, key{word[:1], word, option.Label + ". " + option.Meaning, "Allowed.", answer})
 		}

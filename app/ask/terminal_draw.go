@@ -24,7 +24,7 @@ func (p *prompter) show(view View, more int, whole bool) {
 	}
 	cut := false
 	for _, section := range view.Sections {
-		fmt.Fprintf(&out, "\n  %s (not Gatehouse's words):\n", section.Label)
+		fmt.Fprintf(&out, "\n  %s (%s):\n", section.Label, section.Source)
 		lines := wrap(section.Text, width-5)
 		hidden := 0
 		if !whole {
@@ -49,7 +49,11 @@ func (p *prompter) show(view View, more int, whole bool) {
 	if more > 0 {
 		fmt.Fprintf(&out, "; %d more waiting", more)
 	}
-	fmt.Fprintf(&out, ". %s? [y/N] ", view.Yes)
+	if view.Code {
+		out.WriteString(". Code (hidden): ")
+	} else {
+		fmt.Fprintf(&out, ". %s? [y/N] ", view.Yes)
+	}
 	fmt.Fprint(p.Out, out.String())
 }
 

@@ -1,11 +1,8 @@
 package ask
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,13 +19,15 @@ type View struct {
 	Title string
 	// Facts are short, one line each.
 	Facts []Fact
-	// Sections hold what an agent or a file wrote, and must be marked as such.
+	// Sections hold what an agent, a page or a file wrote, and must be marked as such.
 	Sections []Section
 	// Yes is the label of the button that allows.
 	Yes    string
 	Scopes []ScopeOption // once comes first
 	// CanStop is set if there is a task to stop.
 	CanStop bool
+	// Code is set if the yes is a code that the person types.
+	Code bool
 }
 
 // Fact is one labelled line.
@@ -39,7 +38,15 @@ type Fact struct {
 // Section is a labelled block of outside text.
 type Section struct {
 	Label, Text string
+	Source      string // whose text it is
 }
+
+// The sources of a Section.
+const (
+	byAgent   = "as the agent wrote it"
+	byPage    = "as the page wrote it"
+	byOutside = "not Gatehouse's words"
+)
 
 // ScopeOption is one way to say yes, and what it would allow.
 type ScopeOption struct {
@@ -53,11 +60,10 @@ func Describe(q guard.Question) View {
 	if q.Client != "" {
 		v.fact("Asked by", asker(q))
 	}
-	for _, request := range q.Requests {
-		v.describeRequest(request)
-	}
-	if len(q.Requests) == 1 {
-		v.Title = requestTitle(q.Requests[0])
+	v.describeRequests(q.Requests)
+	v.describeFiles(q.Files)
+	if q.Human != nil {
+		v.describeHuman(q.Human)
 	}
 	v.fact("Why", capitalize(q.Reason))
 	v.fact("Rule", q.Rule)
@@ -68,8 +74,14 @@ func Describe(q guard.Question) View {
 		v.Yes = "Resume"
 	case guard.KindPolicy:
 		v.Yes = "Apply"
+	case guard.KindExport:
+		v.Yes = "Export"
 	}
-	v.section("What changes", q.Detail)
+	if q.Kind == guard.KindPolicy {
+		v.section("What changes", byOutside, q.Detail)
+	} else {
+		v.section("Details", byOutside, q.Detail)
+	}
 	for _, scope := range q.Scopes {
 		v.Scopes = append(v.Scopes, scopeOption(scope, q))
 	}
@@ -88,92 +100,32 @@ func asker(q guard.Question) string {
 	return text
 }
 
-func requestTitle(r guard.ShownRequest) string {
-	place := r.Account
-	if place == "" {
-		place, _, _ = splitURL(r.URL)
-		_, place, _ = strings.Cut(place, "://")
-	}
-	place = plain.Line(place)
-	if r.Write {
-		return "Send a change to " + place + "?"
-	}
-	return "Read from " + place + "?"
-}
-
-func (v *View) describeRequest(r guard.ShownRequest) {
-	origin, path, query := splitURL(r.URL)
-	if r.Account != "" {
-		v.fact("Account", r.Account+" (its credential goes with the request)")
-	}
-	v.fact("To", origin)
-	lines := []string{r.Method + " " + path}
-	for pair := range strings.SplitSeq(query, "&") {
-		if pair != "" {
-			lines = append(lines, "  ? "+readablePair(pair))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
-		lines = append(lines, plain.Line(name+": "+r.Headers[name]))
-	}
-	v.section("Request", strings.Join(lines, "\n"))
-
-	size := policies.Size(r.BodySize).About()
-	if r.BodyBinary {
-		v.fact("Content", fmt.Sprintf("%s that cannot be shown as text; SHA-256 %s", size, r.BodySHA256))
+func (v *View) describeHuman(h *guard.Human) {
+	if v.Code = h.Need == guard.NeedCode; v.Code {
+		v.Yes = "Enter code"
+		v.fact("Goes to", h.Origin)
+		v.section("Field", byPage, plain.Line(cmp.Or(h.Field, "(it has no name)")))
 	} else {
-		v.section("Content, "+size, layOut(r.Body))
+		v.Yes = "Done"
+		v.fact("Page", h.Origin)
 	}
+	v.section("The agent's reason", byAgent, h.Reason)
 }
 
-// splitURL takes apart a URL that is in the form in which it is sent.
-func splitURL(address string) (origin, path, query string) {
-	address, query, _ = strings.Cut(address, "?")
-	scheme, rest, _ := strings.Cut(address, "://")
-	host, path, _ := strings.Cut(rest, "/")
-	return scheme + "://" + host, "/" + path, query
-}
-
-// readablePair decodes one name and value of a query, for a person to read.
-func readablePair(pair string) string {
-	if decoded, err := url.QueryUnescape(pair); err == nil {
-		pair = decoded
-	}
-	return plain.Line(pair)
-}
-
-// layOut indents JSON. Only white space changes, so duplicate keys and long
-// numbers stay as they will be sent.
-func layOut(body string) string {
-	// Indentation grows with the square of the depth, so depth is bounded too.
-	const maxSize, maxDepth = 1 << 20, 32
-	if len(body) > maxSize || nesting(body) > maxDepth {
-		return body
-	}
-	var out bytes.Buffer
-	if json.Indent(&out, []byte(body), "", "  ") != nil {
-		return body
-	}
-	return out.String()
-}
-
-// nesting returns how deep a JSON text goes.
-func nesting(text string) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case !quoted && (c == '[' || c == '{'):
-			depth++
-			deepest = max(deepest, depth)
-		case !quoted && (c == ']' || c == '}'):
-			depth--
+func (v *View) describeFiles(files []guard.ShownFile) {
+	var total int64
+	var lines []string
+	for _, file := range files {
+		total += file.Size
+		lines = append(lines, plain.Line(file.Path), "  "+policies.Size(file.Size).About()+", SHA-256", "  "+plain.Line(file.SHA256))
+		if file.To != "" {
+			lines = append(lines, "  to "+plain.Line(file.To))
 		}
 	}
-	return deepest
+	if len(files) > 0 {
+		v.fact("Files", fmt.Sprintf("%d, %s in all", len(files), policies.Size(total).About()))
+		v.section("Files", "their names are "+byOutside, strings.Join(lines, "\n"))
+	}
 }
 
 func scopeOption(scope guard.Scope, q guard.Question) ScopeOption {
@@ -189,14 +141,14 @@ func scopeOption(scope guard.Scope, q guard.Question) ScopeOption {
 }
 
 func (v *View) fact(label, value string) {
-	if value != "" {
-		v.Facts = append(v.Facts, Fact{label, plain.Line(plain.Clip(value, 400))})
+	if fact := (Fact{label, plain.Line(plain.Clip(value, 400))}); value != "" && !slices.Contains(v.Facts, fact) {
+		v.Facts = append(v.Facts, fact)
 	}
 }
 
-func (v *View) section(label, text string) {
+func (v *View) section(label, source, text string) {
 	if text != "" {
-		v.Sections = append(v.Sections, Section{label, plain.Text(text)})
+		v.Sections = append(v.Sections, Section{label, plain.Text(text), source})
 	}
 }
 
