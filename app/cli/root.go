@@ -82,7 +82,7 @@ func rootCommand(env *environment) *cobra.Command {
 	root.SetErr(env.errOut)
 	root.AddCommand(
 		demoCommand(env),
-		serveCommand(env), mcpCommand(env), runCommand(env), skillsCommand(env),
+		serveCommand(env), mcpCommand(env), runCommand(env), skillsCommand(env), loginsCommand(env),
 		connectCommand(env), disconnectCommand(env), servicesCommand(env), policyCommand(env),
 		logCommand(env), tasksCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
 	)
