@@ -15,6 +15,7 @@ import (
 type exchange struct {
 	*Session
 	*hop
+	sink   Sink
 	cancel context.CancelCauseFunc
 
 	permit     *guard.Permit
@@ -89,6 +90,9 @@ func (x *exchange) perform(ctx context.Context) (reply *Reply, err error) {
 		discardShort(response)
 		x.next, err = x.follow(response)
 		return nil, err
+	}
+	if x.sink != nil && x.isFile(response) {
+		return x.stream(ctx, response)
 	}
 	return x.receive(ctx, response)
 }

@@ -111,6 +111,8 @@ type Request struct {
 	Body   []byte
 	// Redirect is "follow" (the default), "manual" or "error", as on the web.
 	Redirect string
+	// Sink, if set, gets the body of a successful reply, which Reply then lacks.
+	Sink Sink
 }
 
 // Reply is a whole reply, decompressed and with its secrets masked.
@@ -120,6 +122,8 @@ type Reply struct {
 	Redirected bool
 	Header     http.Header
 	Body       []byte
+	// Sunk is set if the body went to the request's Sink.
+	Sunk bool
 	// Release frees the reply's share of MaxInFlight. Call it once the body has
 	// been passed on, without waiting for another request: that one may be
 	// queued behind this. Further calls do nothing.

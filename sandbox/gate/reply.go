@@ -34,7 +34,7 @@ func (x *exchange) receive(ctx context.Context, response *http.Response) (*Reply
 	var body []byte
 	var held share
 	if length != 0 {
-		source, err := x.openReply(ctx, response, limit)
+		source, err := x.openReply(ctx, response, limit, tooLarge)
 		if err != nil {
 			return nil, err
 		}
@@ -58,17 +58,18 @@ func (x *exchange) receive(ctx context.Context, response *http.Response) (*Reply
 }
 
 // openReply returns the decompressed body, capped, and counted toward the task's limits.
-func (x *exchange) openReply(ctx context.Context, response *http.Response, limit int64) (io.Reader, error) {
+func (x *exchange) openReply(ctx context.Context, response *http.Response, limit int64, tooLarge func(int64) error) (io.Reader, error) {
 	wrongType := x.checkType(response.Header)
 	if wrongType != nil && response.ContentLength > 0 {
 		return nil, wrongType
 	}
-	wire := &cappedReader{source: x.watchdog.watch(response.Body), limit: limit, left: wireLimit(limit)}
+	wire := &cappedReader{source: x.watchdog.watch(response.Body), limit: limit, left: wireLimit(limit), tooLarge: tooLarge}
 	decoded, err := decode(wire, response.Header["Content-Encoding"])
 	if err != nil {
 		return nil, err
 	}
-	return &countedReader{ctx: ctx, exchange: x, refusal: wrongType, source: cappedReader{source: decoded, limit: limit, left: limit}}, nil
+	capped := cappedReader{source: decoded, limit: limit, left: limit, tooLarge: tooLarge}
+	return &countedReader{ctx: ctx, exchange: x, refusal: wrongType, source: capped}, nil
 }
 
 // wireLimit caps compressed data, which can go on without giving a byte. It
@@ -155,12 +156,13 @@ func tooLarge(limit int64) error {
 type cappedReader struct {
 	source      io.Reader
 	left, limit int64
+	tooLarge    func(limit int64) error
 }
 
 func (r *cappedReader) Read(p []byte) (int, error) {
 	n, err := r.source.Read(p)
 	if r.left -= int64(n); r.left < 0 {
-		return 0, tooLarge(r.limit)
+		return 0, r.tooLarge(r.limit)
 	}
 	return n, err
 }
