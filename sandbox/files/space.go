@@ -1,7 +1,33 @@
-// Package files holds a task's files.
+// Package files holds a task's files: it admits downloads, lets the agent list
+// and read those that passed, makes the copies for an upload, and exports.
+//
+// The agent names a file by a path that begins with its area, as in
+// downloads/report.pdf. Each area is an os.Root of its own. What has not passed
+// yet, and the copies for uploads, lie in a staging folder that is in no area.
+//
+// Errors carry a *fault.Error for the agent, and name no real path of the task.
 package files
 
-import "gatehouse/sandbox/guard"
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+// The folders inside a task's own.
+const (
+	downloadsDir = "downloads"
+	stagingDir   = "staging"
+)
 
 // Config connects a Space to its task.
 type Config struct {
@@ -11,10 +37,110 @@ type Config struct {
 }
 
 // Space is one task's files. It is safe for concurrent use.
-type Space struct{ config Config }
+type Space struct {
+	dir   string
+	guard *guard.Guard
+	// areas gives the real folder of each first part of a path.
+	areas       map[string]string
+	scanTurn    chan struct{} // a scanner can take a gigabyte, so one runs at a time
+	scanTimeout time.Duration
 
-// Open returns the files of a task that begins now. It touches no disk.
-func Open(config Config) *Space { return &Space{config: config} }
+	mu     sync.Mutex
+	closed bool
+	staged map[string]int64 // the size of each copy for an upload
+}
 
-// Close returns the paths of the files that are kept.
-func (s *Space) Close() (kept []string) { return nil }
+// File is one of a task's files.
+type File struct {
+	Path   string `json:"path"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+var errEnded = fault.New(fault.Stopped, "the task has ended")
+
+// Open returns the files of a task that begins now.
+func Open(config Config) *Space {
+	dir := config.Dir
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	s := &Space{
+		dir: dir, guard: config.Guard, areas: map[string]string{downloadsDir: filepath.Join(dir, downloadsDir)},
+		scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, staged: map[string]int64{},
+	}
+	// IDs start again once the journal is deleted, and an earlier task's files are not this one's.
+	err := os.Rename(s.areas[downloadsDir], s.areas[downloadsDir]+"-earlier-"+rand.Text()[:8])
+	s.closed = config.Dir == "" || errors.Is(err, fs.ErrPermission)
+	return s
+}
+
+// Close deletes what is staged, and returns the paths of the files that are kept.
+func (s *Space) Close() (kept []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	for _, size := range s.staged {
+		s.guard.Unstore(size)
+	}
+	clear(s.staged)
+	listed, _ := s.List("") // what cannot be listed is kept all the same
+	for _, file := range listed {
+		kept = append(kept, file.Path)
+	}
+	tidy(s.dir)
+	now := time.Now()
+	_ = os.Chtimes(s.dir, now, now) // Sweep counts from here; the folder may not exist
+	return kept
+}
+
+// Dir returns the task's folder, where the person finds the files that are kept.
+func (s *Space) Dir() string { return s.dir }
+
+// Private makes a folder that the agent cannot see, and that goes with the task.
+func (s *Space) Private() (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return "", errEnded
+	}
+	staging := filepath.Join(s.dir, stagingDir)
+	if err := os.MkdirAll(staging, 0o700); err != nil {
+		return "", diskFault(err)
+	}
+	dir, err := os.MkdirTemp(staging, "")
+	return dir, diskFault(err)
+}
+
+func (s *Space) policy() *policies.Policy { return s.guard.Rules().Policy }
+
+// diskFault words a failure of the disk for the agent. It passes on nil, and a fault.
+func diskFault(err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known || err == nil {
+		return err
+	}
+	return fault.New(fault.Limit, "the task's files could not be read or written (%v). Ask the person to check the disk and its free space", cause(err))
+}
+
+// cause leaves the real paths out of an error.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// expandHome replaces a leading ~ with the person's home folder.
+func expandHome(path string) (string, error) {
+	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, path[1:]), err
+}

@@ -1,0 +1,101 @@
+package files
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// charset is a way to save text.
+type charset struct {
+	name     string
+	encoding encoding.Encoding
+	newline  string // as saved; its length is that of a code unit
+}
+
+var (
+	utf8Text = charset{"utf-8", unicode.UTF8, "\n"}
+	utf16LE  = charset{"utf-16le", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "\n\x00"}
+	utf16BE  = charset{"utf-16be", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "\x00\n"}
+	cyrillic = charset{"windows-1251", charmap.Windows1251, "\n"}
+	western  = charset{"windows-1252", charmap.Windows1252, "\n"}
+)
+
+// wideCharset recognises UTF-16 from a file's start: by its byte order mark, or
+// by the zero halves of its ASCII characters, which all fall on one side.
+func wideCharset(head []byte) (charset, bool) {
+	var zeros [2]int
+	for i, b := range head {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	enough := func(side int) bool { return zeros[side] > len(head)/50 && zeros[side] > 20*zeros[1-side] }
+	switch {
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
+		return utf16LE, true
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return utf16BE, true
+	case enough(1):
+		return utf16LE, true
+	case enough(0):
+		return utf16BE, true
+	}
+	return charset{}, false
+}
+
+// narrowCharset guesses at text that is not UTF-16. Cyrillic words are runs of
+// high bytes, while a Western word has one here and there among ASCII letters.
+func narrowCharset(text []byte) charset {
+	var valid, invalid, inRuns, amongLatin int
+	for rest := text; len(rest) > 0 && utf8.FullRune(rest); {
+		r, size := utf8.DecodeRune(rest)
+		if rest = rest[size:]; size > 1 {
+			valid++
+		} else if r == utf8.RuneError {
+			invalid++
+		}
+	}
+	if valid >= invalid {
+		return utf8Text
+	}
+	isLatin := func(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+	for i := 1; i < len(text); i++ {
+		switch a, b := text[i-1], text[i]; {
+		case a >= 0xc0 && b >= 0xc0:
+			inRuns++
+		case a >= 0xc0 && isLatin(b), b >= 0xc0 && isLatin(a):
+			amongLatin++
+		}
+	}
+	if inRuns > amongLatin {
+		return cyrillic
+	}
+	return western
+}
+
+// decode returns UTF-8 with no byte order mark.
+func (c charset) decode(data []byte) []byte {
+	text, _ := c.encoding.NewDecoder().Bytes(data) // these decoders replace what they cannot read
+	return bytes.TrimPrefix(text, []byte("\ufeff"))
+}
+
+// asText decodes the start of a file, and reports whether it is text.
+func asText(head []byte) ([]byte, bool) {
+	set, wide := wideCharset(head)
+	if !wide {
+		set = narrowCharset(head)
+	}
+	text := set.decode(head)
+	// Real tables do hold a stray control character, such as the separator in a bar code.
+	controls := 0
+	for _, b := range text {
+		if b < ' ' && (b < '\t' || b > '\r') && b != 0x1b {
+			controls++
+		}
+	}
+	return text, bytes.IndexByte(text, 0) < 0 && controls <= 1+len(text)/20
+}
