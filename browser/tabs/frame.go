@@ -5,6 +5,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"gatehouse/browser/chrome"
 )
@@ -19,7 +20,9 @@ type Frame struct {
 	session  chrome.Session
 	children []*Frame
 	document Document
-	world    string // the unique ID of Gatehouse's world in the document, once there is one
+	world    string                     // the unique ID of Gatehouse's world in the document, once there is one
+	worldID  runtime.ExecutionContextID // the same world, as the DOM commands name it
+	owner    runtime.RemoteObjectID     // its element, once Owner has looked it up
 	gone     bool
 }
 
@@ -125,6 +128,7 @@ func (t *Tabs) frameNavigated(session chrome.Session, event *page.EventFrameNavi
 	}
 	frame := t.frame(loaded.ID, tab, t.frames[loaded.ParentID])
 	t.dropChildren(frame)
+	delete(t.dead, session.ID)
 	frame.session, frame.world = session, ""
 	frame.document = t.newDocument(loaded.URL+loaded.URLFragment, loaded.SecurityOrigin)
 	if loaded.UnreachableURL != "" {

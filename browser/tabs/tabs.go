@@ -36,6 +36,7 @@ type Tabs struct {
 	mu       sync.Mutex
 	open     []*Tab // oldest first
 	sessions map[target.SessionID]*Tab
+	dead     map[target.SessionID]bool // sessions whose process has crashed
 	frames   map[cdp.FrameID]*Frame
 	numbered int           // frames so far
 	refused  int           // tabs closed for the limit, since TakeRefused
@@ -57,7 +58,7 @@ type Tab struct {
 func Track(ctx context.Context, conn *chrome.Conn, config Config) (*Tabs, error) {
 	t := &Tabs{
 		conn: conn, config: config, changed: make(chan struct{}),
-		sessions: map[target.SessionID]*Tab{}, frames: map[cdp.FrameID]*Frame{},
+		sessions: map[target.SessionID]*Tab{}, dead: map[target.SessionID]bool{}, frames: map[cdp.FrameID]*Frame{},
 	}
 	follow(t, target.AttachedToTarget, t.attached)
 	follow(t, target.DetachedFromTarget, t.detached)
@@ -203,6 +204,7 @@ func (t *Tabs) attached(parent chrome.Session, event *target.EventAttachedToTarg
 func (t *Tabs) detached(_ chrome.Session, event *target.EventDetachedFromTarget) {
 	tab := t.sessions[event.SessionID]
 	delete(t.sessions, event.SessionID)
+	delete(t.dead, event.SessionID)
 	if tab != nil && tab.Session.ID == event.SessionID {
 		tab.closed = true
 		t.open = slices.DeleteFunc(t.open, func(other *Tab) bool { return other == tab })
@@ -214,6 +216,7 @@ func (t *Tabs) crashed(session chrome.Session, _ *inspector.EventTargetCrashed) 
 	if tab := t.sessions[session.ID]; tab != nil && tab.Session == session {
 		tab.crashed = true
 	}
+	t.dead[session.ID] = true
 	t.worldsCleared(session, nil)
 	t.conn.Abandon(session.ID)
 }

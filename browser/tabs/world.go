@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
 	"gatehouse/browser/chrome"
@@ -35,6 +36,43 @@ func (f *Frame) Handle(ctx context.Context, function string, args ...any) (runti
 		return "", err
 	}
 	return returned.ObjectID, nil
+}
+
+// Adopt returns a node of the frame's document as an object in Gatehouse's world.
+func (f *Frame) Adopt(ctx context.Context, node cdp.BackendNodeID) (runtime.RemoteObjectID, error) {
+	session, _, err := f.awaitWorld(ctx)
+	if err != nil {
+		return "", err
+	}
+	f.Tab.tabs.mu.Lock()
+	params := dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: f.worldID}
+	f.Tab.tabs.mu.Unlock()
+	resolved, err := chrome.Call(ctx, session, dom.ResolveNode, params)
+	if err != nil {
+		return "", err
+	}
+	return resolved.Object.ObjectID, nil
+}
+
+// Owner returns the element that holds a frame other than the main one, as an object
+// in Gatehouse's world of the parent. It finds one inside a closed shadow root too.
+func (f *Frame) Owner(ctx context.Context) (runtime.RemoteObjectID, error) {
+	t := f.Tab.tabs
+	t.mu.Lock()
+	owner := f.owner
+	t.mu.Unlock()
+	if owner != "" {
+		return owner, nil
+	}
+	found, err := chrome.Call(ctx, f.Parent.Session(), dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.ID})
+	if err != nil {
+		return "", err
+	}
+	owner, err = f.Parent.Adopt(ctx, found.BackendNodeID)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f.owner = owner
+	return owner, err
 }
 
 func (f *Frame) call(ctx context.Context, byValue bool, function string, args []any) (*runtime.RemoteObject, error) {
@@ -83,7 +121,7 @@ func (f *Frame) awaitWorld(ctx context.Context) (session chrome.Session, world s
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		session, world = f.session, f.world
-		return world != "" || f.gone || f.Tab.crashed
+		return world != "" || f.gone || f.Tab.crashed || t.dead[session.ID]
 	})
 	if err == nil && world == "" {
 		err = chrome.ErrDetached
@@ -99,7 +137,7 @@ func (t *Tabs) worldCreated(session chrome.Session, event *runtime.EventExecutio
 		return
 	}
 	if frame := t.frames[place.FrameID]; frame != nil {
-		frame.session, frame.world = session, event.Context.UniqueID
+		frame.session, frame.world, frame.worldID = session, event.Context.UniqueID, event.Context.ID
 	}
 }
 

@@ -1,0 +1,136 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"gatehouse/browser/chrome"
+	"gatehouse/browser/tabs"
+	"gatehouse/sandbox/fault"
+)
+
+var (
+	errCrashed = fault.New(fault.Invalid, "The tab has crashed. Load a page in it with browser_navigate, or close it with browser_tabs.")
+	errClosed  = fault.New(fault.NotFound, "The tab has closed. Choose another with browser_tabs.")
+	errStuck   = fault.New(fault.Limit, "The page does not answer, even after its scripts were stopped. Close its tab with browser_tabs.")
+)
+
+// Look runs something that only reads a page. If a dialog is open or opens, or the
+// tab closes or crashes, it fails at once and says so. A script or a navigation
+// that keeps the page from answering is stopped, which the Outcome reports.
+func (d *Driver) Look(ctx context.Context, tab *tabs.Tab, read func(context.Context) error) (Outcome, error) {
+	r := d.begin(tab)
+	err := d.usable(tab)
+	if err == nil {
+		err = r.guard(ctx, func() bool { return d.obstacle(r.s) != nil }, read)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if obstacle := d.obstacle(r.s); err != nil && obstacle != nil {
+		err = obstacle
+	}
+	o := r.outcome()
+	o.Pending = 0
+	return o, err
+}
+
+// usable says why a tab's page cannot be spoken to, if it cannot.
+func (d *Driver) usable(tab *tabs.Tab) error { return with(d, tab, d.obstacle) }
+
+func (d *Driver) obstacle(s *state) error {
+	switch dialog := d.dialogOver(s); {
+	case s.closed:
+		return errClosed
+	case s.crashed:
+		return errCrashed
+	case dialog != nil:
+		return fault.New(fault.Invalid, "The page is waiting on a dialog: %s. Answer it with browser_handle_dialog.", dialog)
+	}
+	return nil
+}
+
+// guard runs work until it ends or is interrupted, and meanwhile keeps the page answering.
+func (r *run) guard(ctx context.Context, interrupted func() bool, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
+	defer cancel(nil)
+	watchers.Go(func() {
+		if r.d.await(ctx, interrupted) == nil {
+			cancel(errInterrupted)
+		}
+	})
+	watchers.Go(func() { cancel(r.watch(ctx)) })
+	err := work(ctx)
+	// A refusal is kept, whatever else has happened since.
+	if refusal := (*fault.Error)(nil); err != nil && ctx.Err() != nil && (!errors.As(err, &refusal) || !refusal.Code.Refusal()) {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// watch stops whatever keeps the page from answering, and returns if that does not help.
+func (r *run) watch(ctx context.Context) error {
+	const every, mostStops = 250 * time.Millisecond, 3
+	d := r.d
+	for stops := 0; stops < mostStops; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(every):
+		}
+		if !d.awaitFor(ctx, d.config.Limits.Load, func() bool { return r.s.awaited == "" }) && ctx.Err() == nil {
+			r.abandon(ctx)
+		}
+		if d.unstick(ctx, r.s.tab, d.config.Limits.Script) {
+			stops++
+		}
+	}
+	return errStuck
+}
+
+// abandon stops a navigation that has no document yet. Chrome holds back all commands for the page until then.
+func (r *run) abandon(ctx context.Context) {
+	r.d.change(func() { r.abandoned, r.s.awaited = true, "" })
+	_, _ = chrome.Call(ctx, r.s.tab.Session, page.StopLoading, cdp.Empty{}) // fails only if the tab has gone
+}
+
+// unstick stops the script of each of a tab's processes that does not answer
+// in time, and reports whether there was one.
+func (d *Driver) unstick(ctx context.Context, tab *tabs.Tab, patience time.Duration) (stopped bool) {
+	var sessions []chrome.Session
+	for _, frame := range tab.Frames() {
+		if session := frame.Session(); !slices.Contains(sessions, session) {
+			sessions = append(sessions, session)
+		}
+	}
+	arrived := with(d, tab, func(s *state) int { return s.arrived })
+	excused := func(s *state) bool { return s.awaited != "" || s.arrived != arrived || d.obstacle(s) != nil }
+	for _, session := range sessions {
+		if with(d, tab, excused) || d.answers(ctx, session, patience) || ctx.Err() != nil || with(d, tab, excused) {
+			continue
+		}
+		stopped = true
+		d.change(func() {
+			if s := d.states[tab]; s != nil {
+				s.stopped = d.clock
+			}
+		})
+		chrome.Send(session, runtime.TerminateExecution, cdp.Empty{})
+	}
+	return stopped
+}
+
+func (d *Driver) answers(ctx context.Context, session chrome.Session, patience time.Duration) bool {
+	ctx, cancel := d.limit(ctx, patience)
+	defer cancel()
+	_, err := chrome.Call(ctx, session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	return !errors.Is(err, errLate)
+}
