@@ -87,3 +87,13 @@ func TestMemoryCoversChildren(t *testing.T) {
 		t.Errorf("got %d bytes in %d processes, %v", size, count, err)
 	}
 }
+
+func TestAnEchoOfTheCallIsNotASightOfThePage(t *testing.T) {
+	typed := typeIn("City", "Cork").shows
+	if echo := "Ran: textbox \"City\".fill('Cork')\n- textbox \"City\" [ref=e4]\n- text: Cork"; hasLine(echo, typed) {
+		t.Errorf("%q was seen in %q", typed, echo)
+	}
+	if snapshot := "- main:\n  - textbox \"City\" [active] [ref=e4]: Cork"; !hasLine(snapshot, typed) {
+		t.Errorf("%q was not seen in %q", typed, snapshot)
+	}
+}

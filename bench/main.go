@@ -17,7 +17,10 @@ import (
 )
 
 // rows is all that is measured. A new comparison is one file and one entry here.
-var rows = []row{scriptRow, requestsRow, startRow, decideRow, memoryRow}
+var rows = []row{
+	scriptRow, requestsRow, startRow, decideRow, memoryRow,
+	browserStartRow, browserFlowRow, browserTableRow, browserBytesRow, browserToolsRow, browserMemoryRow,
+}
 
 var errMissed = errors.New("a target was missed")
 

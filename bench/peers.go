@@ -102,8 +102,8 @@ func (s *stage) node(args ...string) *exec.Cmd {
 }
 
 // playwright starts Playwright MCP without npx, whose own start is not its doing.
-func (s *stage) playwright() *exec.Cmd {
-	return s.node(installed(playwrightMCP+"/cli.js"), "--headless")
+func (s *stage) playwright(flags ...string) *exec.Cmd {
+	return s.node(append([]string{installed(playwrightMCP + "/cli.js"), "--headless"}, flags...)...)
 }
 
 func installed(name string) string {

@@ -36,6 +36,7 @@ var (
 	milliseconds = unit{"ms", 1e-3}
 	microseconds = unit{"us", 1e-6}
 	nanoseconds  = unit{"ns", 1e-9}
+	kibibytes    = unit{"KiB", 1 << 10}
 	mebibytes    = unit{"MiB", 1 << 20}
 )
 

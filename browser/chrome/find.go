@@ -34,7 +34,8 @@ func (m machine) find(configured string) (string, error) {
 	if configured != "" {
 		found, err := m.program(configured)
 		if err != nil {
-			return "", fmt.Errorf("the browser %q cannot be run (%w): correct path under [browser] in gatehouse.toml, or remove it", configured, err)
+			return "", fmt.Errorf("the browser %q that gatehouse.toml names cannot be run (%w). Remove that line to use one that is installed. If none is: %s",
+				configured, err, m.howToGet())
 		}
 		if found = m.behind(found); isFlatpak(found) {
 			return "", m.noFlatpak(found)

@@ -55,7 +55,7 @@ func TestFind(t *testing.T) {
 		"only a Flatpak":           {machine: imagine("linux", flatpak), says: "org.chromium.Chromium is a Flatpak"},
 		"a configured Flatpak":     {machine: imagine("linux", flatpak), configured: flatpak, says: "is a Flatpak"},
 		"a configured browser":     {machine: imagine("linux", "/usr/bin/chromium", "/opt/mine"), configured: "/opt/mine", want: "/opt/mine"},
-		"a wrong setting":          {machine: imagine("linux", "/usr/bin/chromium"), configured: "/opt/mine", says: `"/opt/mine" cannot be run`},
+		"a wrong setting":          {machine: imagine("linux", "/usr/bin/chromium"), configured: "/opt/mine", says: `"/opt/mine" that gatehouse.toml names cannot be run`},
 		"Edge on macOS":            {machine: imagine("darwin", macEdge), want: macEdge},
 		"one's own on macOS":       {machine: imagine("darwin", macEdge, macOwn), want: macOwn},
 		"none on macOS":            {machine: imagine("darwin"), says: "Install Chrome from https://www.google.com/chrome/"},
