@@ -29,6 +29,8 @@ type approver struct {
 }
 
 type question struct {
+	raw string // the whole line
+
 	Event, ID, Kind, Task, Client, Summary, Rule, Detail, Grant string
 	Scopes                                                      []string
 	Requests                                                    []struct {
@@ -67,7 +69,7 @@ func (a *approver) listen(events io.Reader, ready chan<- bool) {
 	lines := bufio.NewScanner(events)
 	lines.Buffer(nil, 64<<20)
 	for lines.Scan() {
-		var q question
+		q := question{raw: lines.Text()}
 		if err := json.Unmarshal(lines.Bytes(), &q); err != nil {
 			a.t.Errorf("the core printed %q: %v", lines.Text(), err)
 		}

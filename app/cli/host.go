@@ -43,7 +43,7 @@ func (e *environment) joinOrHost(ctx context.Context, options *task.Options, ask
 			return nil, nil, err
 		}
 		var hosted *core.Core
-		if hosted, err = e.startCore(core.Options{Approver: asks}); errors.Is(err, core.ErrRunning) {
+		if hosted, err = e.startCore(core.Options{Approver: asks, Terminal: true}); errors.Is(err, core.ErrRunning) {
 			continue
 		} else if err != nil {
 			return nil, nil, err

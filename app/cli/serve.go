@@ -52,7 +52,7 @@ func serveCommand(env *environment) *cobra.Command {
 func (e *environment) serve(ctx context.Context, approver string, background bool) error {
 	// An approver that goes away must end the core cleanly, not by a signal.
 	signal.Ignore(syscall.SIGPIPE)
-	hosted, err := e.startCore(core.Options{Approver: approver != "deny", Background: background, TakeOver: !background})
+	hosted, err := e.startCore(core.Options{Approver: approver != "deny", Terminal: approver == "terminal", Background: background, TakeOver: !background})
 	if errors.Is(err, core.ErrRunning) {
 		return fmt.Errorf("%w: use that one, or quit it first", err)
 	} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"gatehouse/app/ask"
 	"gatehouse/app/config"
@@ -19,7 +20,11 @@ import (
 	"gatehouse/app/journal"
 	"gatehouse/app/store"
 	"gatehouse/app/task"
+	"gatehouse/browser"
+	"gatehouse/browser/chrome"
+	"gatehouse/browser/logins"
 	"gatehouse/internal/version"
+	taskfiles "gatehouse/sandbox/files"
 	"gatehouse/sandbox/gate"
 	"gatehouse/sandbox/isolate"
 	"gatehouse/vault"
@@ -32,6 +37,8 @@ type Options struct {
 	Worker string
 	// Approver is set if the host will answer the core's Questions.
 	Approver bool
+	// Terminal is set if that approver is a terminal, which cannot show a page.
+	Terminal bool
 	// Background marks a core that nobody started by hand. It gives way to one
 	// that is, and ends with its last client.
 	Background bool
@@ -96,7 +103,9 @@ func (c *Core) open() error {
 	if err != nil {
 		return err
 	}
-	accounts := vault.NewAccounts(OpenVault(h))
+	c.sweep(files.Settings().JournalKeep)
+	secrets := OpenVault(h)
+	accounts := vault.NewAccounts(secrets)
 	// net/http logs the bytes of a reply that it did not ask for, which may echo a secret.
 	log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
 	exit := gate.New(gate.Config{
@@ -107,6 +116,10 @@ func (c *Core) open() error {
 
 	c.tasks = task.NewManager(task.Shared{
 		Home: h, Config: files, Journal: c.journal, Gate: exit, Isolates: isolates, Accounts: accounts,
+		Browsers: browser.Shared{
+			Profiles: h.Profiles(), Path: func() string { return files.Settings().BrowserPath }, Dialer: exit.Dialer(),
+			Logins: logins.Open(h.Logins(), secrets), CanShow: !c.options.Terminal,
+		},
 		Questions: c.questions, Changed: c.watchers.notify,
 	})
 	server, err := control.Listen(h, control.Backend{Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield})
@@ -151,6 +164,14 @@ func (c *Core) openJournal() error {
 		c.options.Notice("the tasks that a crash left open could not be closed: " + err.Error())
 	}
 	return nil
+}
+
+// sweep clears up after a crash, and removes the files that have been kept long enough.
+func (c *Core) sweep(keep time.Duration) {
+	h := c.options.Home
+	if err := errors.Join(chrome.Sweep(h.Profiles()), taskfiles.Sweep(h.Tasks(), keep)); err != nil {
+		c.options.Notice("what earlier tasks left could not all be removed: " + err.Error())
+	}
 }
 
 func (c *Core) onClose(closer func()) { c.closers = append(c.closers, closer) }

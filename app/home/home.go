@@ -98,6 +98,12 @@ func (h Home) Database() string { return filepath.Join(h.Data, "gatehouse.db") }
 // Secrets is the folder of encrypted secrets, on a machine with no keychain.
 func (h Home) Secrets() string { return filepath.Join(h.Data, "secrets") }
 
+// Tasks is the folder in which each task's downloads and output are kept, by its ID.
+func (h Home) Tasks() string { return filepath.Join(h.Data, "tasks") }
+
+// Profiles is the folder of the running browsers' temporary profiles.
+func (h Home) Profiles() string { return filepath.Join(h.Data, "profiles") }
+
 // Logins is the folder of saved logins, which are encrypted.
 func (h Home) Logins() string { return filepath.Join(h.Data, "logins") }
 

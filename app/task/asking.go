@@ -20,6 +20,7 @@ func (t *task) Ask(ctx context.Context, question guard.Question) (guard.Answer, 
 		return guard.Answer{}, err
 	}
 	defer callOf(ctx).asking()()
+	t.asked.Add(1)
 	question.Task, question.Client, question.Workspace = t.id, t.client, c.options.Policy
 	answer, err := askRecorded(ctx, c.manager.Questions, question, t.record.Append)
 

@@ -17,6 +17,7 @@ import (
 	"gatehouse/app/config"
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
+	"gatehouse/browser"
 	"gatehouse/internal/atomicfile"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/gate"
@@ -33,6 +34,7 @@ type Shared struct {
 	Gate     *gate.Gate
 	Isolates *isolate.Pool
 	Accounts *vault.Accounts
+	Browsers browser.Shared
 	// Questions is nil if the core has no approver.
 	Questions *ask.Queue
 	// Changed is called after anything that Load reports has changed. It must not block.

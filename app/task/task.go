@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,9 +13,12 @@ import (
 	"gatehouse/app/journal"
 	"gatehouse/app/skills"
 	"gatehouse/app/tools"
+	"gatehouse/browser"
+	"gatehouse/browser/secrets"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/version"
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/files"
 	"gatehouse/sandbox/guard"
 )
 
@@ -46,6 +50,8 @@ type task struct {
 	cancel  context.CancelCauseFunc
 	running sync.WaitGroup
 	numbers atomic.Int64 // of calls, to pair their rows
+	asked   atomic.Int64 // questions
+	secrets secrets.Set  // that its browser holds
 
 	over    chan struct{} // closed when summary is set and all is released
 	summary summary
@@ -71,15 +77,22 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	taskGuard := guard.New(guard.Config{
 		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,
-		Mask: m.Accounts.MaskString, Remember: workspace.Allow,
+		Mask: t.mask, Remember: workspace.Allow,
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
 	})
+	space := files.Open(files.Config{Dir: filepath.Join(m.Home.Tasks(), t.id), Guard: taskGuard})
+	shared := m.Browsers
+	shared.CanShow = shared.CanShow && c.nobodyToAsk() == nil
 	t.env = &tools.Env{
 		Workspace: name,
 		Guard:     taskGuard,
 		Gate:      m.Gate.NewSession(taskGuard),
 		Isolates:  m.Isolates.NewGroup(),
 		Skills:    skills.Open(m.Home, name),
+		Files:     space,
+		Browser: browser.New(browser.Config{
+			Shared: shared, Context: t.ctx, Guard: taskGuard, Files: space, Secrets: &t.secrets, Asked: t.asked.Load,
+		}),
 		Connected: m.Accounts.Connected,
 		Notice:    func() string { return c.notice(workspace) },
 		Find:      func(name string) (*tools.Tool, error) { return tools.Find(workspace.Rules().Policy, name) },
@@ -94,6 +107,8 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 // windUp releases all that a cancelled task holds, and seals its journal.
 func (t *task) windUp(why ending) {
 	t.running.Wait()
+	hadBrowser := t.env.Browser.Close()
+	keptFiles := t.env.Files.Close()
 	t.env.Isolates.Close()
 	t.env.Gate.Close()
 	t.env.Guard.Close()
@@ -101,6 +116,12 @@ func (t *task) windUp(why ending) {
 		Destroyed: []string{"the script workers and their memory", `what was allowed "for this task"`},
 		Kept:      []string{"the journal of task " + t.id},
 		Usage:     t.env.Guard.Allowance.Usage(),
+	}
+	if hadBrowser {
+		t.summary.Destroyed = append(t.summary.Destroyed, "the browser, with its cookies, storage, cache and clipboard")
+	}
+	for _, path := range keptFiles {
+		t.summary.Kept = append(t.summary.Kept, "the file "+path)
 	}
 	for _, name := range t.env.SavedSkills() {
 		t.summary.Kept = append(t.summary.Kept, "the skill "+name)
@@ -143,7 +164,7 @@ func (t *task) run(ctx context.Context, call checkedCall) tools.Result {
 	row := resultRow{Call: number, Tool: name, Millis: time.Since(began).Milliseconds()}
 	if result.Error != nil {
 		row.Code = result.Error.Code
-	} else {
+	} else if row.Size = len(result.Prose); len(result.Value) > 0 {
 		row.Size, row.SHA256 = len(result.Value), guard.Hash(result.Value)
 	}
 	t.record.Append("result", row)
@@ -190,19 +211,23 @@ func (t *task) watchClock(ctx context.Context, cancel context.CancelCauseFunc) {
 	})
 }
 
+// mask hides the services' secrets, and those that the person gave the task's browser.
+func (t *task) mask(text string) string {
+	return t.secrets.Mask(t.connection.manager.Accounts.MaskString(text))
+}
+
 // masked hides any secret that a script has pieced together from replies.
 func (t *task) masked(result tools.Result) tools.Result {
-	accounts := t.connection.manager.Accounts
-	if masked := accounts.Mask(result.Value); len(masked) > 0 && &masked[0] != &result.Value[0] {
-		if result.Value = masked; !json.Valid(masked) {
+	if masked := t.mask(string(result.Value)); masked != string(result.Value) {
+		if result.Value = []byte(masked); !json.Valid(result.Value) {
 			return tools.Failure(fault.New(fault.Denied, "the result holds a credential, and was withheld"))
 		}
 	}
 	if result.Error != nil {
-		result.Error = &fault.Error{Code: result.Error.Code, Message: accounts.MaskString(result.Error.Message)}
+		result.Error = &fault.Error{Code: result.Error.Code, Message: t.mask(result.Error.Message)}
 	}
 	for i, line := range result.Logs {
-		result.Logs[i] = accounts.MaskString(line)
+		result.Logs[i] = t.mask(line)
 	}
 	return result
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"gatehouse/app/skills"
+	"gatehouse/browser"
+	"gatehouse/sandbox/files"
 	"gatehouse/sandbox/gate"
 	"gatehouse/sandbox/guard"
 	"gatehouse/sandbox/isolate"
@@ -18,6 +20,8 @@ type Env struct {
 	Gate      *gate.Session
 	Isolates  *isolate.Group
 	Skills    skills.Shelf
+	Files     *files.Space
+	Browser   *browser.Browser
 	// Connected reports whether a service has a credential.
 	Connected func(ctx context.Context, service string) (bool, error)
 	// Notice returns what is amiss with the workspace's files, or "".

@@ -19,6 +19,7 @@ It sees ` + "`input`" + ` and ` + "`api`" + `:
 - api.fetch(url, init?), or fetch: a request with no credential.
   Both are shaped as on the web: init {method, headers, body}; the reply has status, ok, headers, json(), text().
 - api.call(skill, input?): runs a saved skill.
+- api.tool(name, args): runs a browser_*, file_* or pause_for_human tool, so that one script can take many steps. A browser tool gives its text.
 - api.number(text), api.date(text): read "1 234,50" or "31.12.2026".
 Also console, timers, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa, structuredClone and Intl. There is no import, require, process or file system. Promise.all sends requests in parallel. JSON integers above 2^53 are read as BigInt.
 
@@ -89,8 +90,13 @@ func (e *Env) scriptLimits() isolate.Limits {
 type scriptHost struct{ env *Env }
 
 func (h scriptHost) Fetch(ctx context.Context, request isolate.Request) (*isolate.Reply, error) {
-	reply, err := h.env.Gate.Do(ctx, gate.Request(request))
-	return (*isolate.Reply)(reply), err
+	reply, err := h.env.Gate.Do(ctx, gate.Request{
+		Service: request.Service, Method: request.Method, URL: request.URL, Header: request.Header, Body: request.Body, Redirect: request.Redirect,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &isolate.Reply{Status: reply.Status, URL: reply.URL, Redirected: reply.Redirected, Header: reply.Header, Body: reply.Body, Release: reply.Release}, nil
 }
 
 // Tool serves api.tool.

@@ -23,7 +23,7 @@ const (
 // Info is what a client is told about a tool.
 type Info struct {
 	Name        string          `json:"name"`
-	Title       string          `json:"title"`
+	Title       string          `json:"title,omitempty"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"schema"`
 	Hints       Hints           `json:"hints"`
@@ -71,6 +71,9 @@ func (r Result) Text() string {
 	}
 	const maxError, maxLogs = 8 << 10, 8 << 10
 	text := plain.Clip(r.Error.Error(), maxError)
+	if r.Prose != "" {
+		text += "\n\n" + r.Prose
+	}
 	if logs := strings.Join(r.Logs, "\n"); len(logs) > maxLogs {
 		text += "\n\nThe end of its log:\n" + strings.ToValidUTF8(logs[len(logs)-maxLogs:], "")
 	} else if logs != "" {
@@ -93,7 +96,10 @@ func Success(v any) Result {
 	return Result{Value: bytes.TrimSuffix(out.Bytes(), []byte("\n"))}
 }
 
-var table = []*Tool{listAccessTool, fetchTool, runScriptTool, saveSkillTool, listSkillsTool, runSkillTool, waitTool, taskEndTool}
+var table = slices.Concat(
+	[]*Tool{listAccessTool, fetchTool, runScriptTool, saveSkillTool, listSkillsTool, runSkillTool, waitTool, taskEndTool},
+	fileTools, browserTools,
+)
 
 // List returns the tools that a policy does not hide.
 func List(policy *policies.Policy) []Info {

@@ -1,0 +1,71 @@
+package browser
+
+import (
+	"context"
+
+	"gatehouse/browser/drive"
+	"gatehouse/browser/handover"
+	"gatehouse/browser/sight"
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+)
+
+// Pause is the arguments of pause_for_human.
+type Pause struct {
+	Reason string `json:"reason"`
+	Kind   string `json:"kind"`
+	Target string `json:"target"`
+}
+
+// PauseForHuman gives the page to the person, or has them enter a code in it.
+// Meanwhile every other call fails.
+func (b *Browser) PauseForHuman(ctx context.Context, args Pause) (Result, error) {
+	return b.use(ctx, manner{tool: "pause_for_human", acts: args.Kind == "code"}, func(v *visit) error {
+		if v.boundary.Evaluated() && b.config.Guard.Rules().Policy.Browser.Evaluate != policies.Allow {
+			return fault.New(fault.Denied, "a hand-over is denied by browser.evaluate: a script of yours has run in this browser, and could watch what the person types. "+
+				"Call browser_close, and come to the page again without browser_evaluate")
+		}
+		var field *sight.Element
+		if args.Kind == "code" && args.Target != "" {
+			field = new(sight.Element)
+			if err := v.find(ctx, args.Target, field); err != nil {
+				return err
+			}
+		}
+		b.handedOver.Store(true)
+		defer b.handedOver.Store(false)
+		v.byPerson = true
+		v.noteInput(args.Kind)
+		var err error
+		if v.result.Text, err = v.handOver().Pause(ctx, v.tab, args.Kind, args.Reason, field); err != nil {
+			return err
+		}
+		// The person may have pressed Done while the page was still on its way.
+		return v.act(ctx, func(context.Context) error { return nil })
+	})
+}
+
+func (v *visit) handOver() *handover.HandOver {
+	config := v.browser.config
+	if v.person != nil {
+		return v.person
+	}
+	in := v.instance
+	in.person = handover.New(handover.Config{
+		Conn: in.process.Conn, Guard: config.Guard, Tabs: in.tabs, Sight: in.sight, Secrets: config.Secrets, CanShow: config.CanShow,
+		TypeInto: func(ctx context.Context, field sight.Element, text string) error {
+			in.personTyped.Store(true)
+			return in.visit.Load().act(ctx, func(ctx context.Context) error {
+				return in.driver.Type(ctx, field, text, drive.Typing{Slowly: true})
+			})
+		},
+		Begin: func(ctx context.Context) func() []string {
+			in.personTyped.Store(true)
+			return in.boundary.BeginHandOver(ctx, in.visit.Load().tab).End
+		},
+		Keep: func(ctx context.Context, name string, sites []string) error {
+			return config.Logins.Save(ctx, name, in.process.Conn, in.tabs, sites)
+		},
+	})
+	return in.person
+}

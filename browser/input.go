@@ -1,0 +1,230 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"gatehouse/browser/drive"
+	"gatehouse/browser/sight"
+	"gatehouse/sandbox/fault"
+)
+
+// input runs one tool that gives the page input.
+func (b *Browser) input(ctx context.Context, tool string, asking Asking, do func(context.Context, *visit) error) (Result, error) {
+	return b.use(ctx, manner{tool: tool, Asking: asking, acts: true}, func(v *visit) error {
+		return v.act(ctx, func(ctx context.Context) error { return do(ctx, v) })
+	})
+}
+
+// Aim is the arguments of a tool that acts on one element.
+type Aim struct {
+	Target string `json:"target"`
+	Asking
+}
+
+func (b *Browser) inputAt(ctx context.Context, tool string, aim Aim, do func(context.Context, *visit, sight.Element) error) (Result, error) {
+	return b.input(ctx, tool, aim.Asking, func(ctx context.Context, v *visit) error {
+		element, err := v.element(ctx, aim.Target)
+		if err != nil {
+			return err
+		}
+		return do(ctx, v, element)
+	})
+}
+
+// Clicking is the arguments of browser_click.
+type Clicking struct {
+	Aim
+	Double    bool     `json:"doubleClick"`
+	Button    string   `json:"button"`
+	Modifiers []string `json:"modifiers"`
+}
+
+// Click clicks an element.
+func (b *Browser) Click(ctx context.Context, args Clicking) (Result, error) {
+	return b.inputAt(ctx, "browser_click", args.Aim, func(ctx context.Context, v *visit, element sight.Element) error {
+		return v.driver.Click(ctx, element, drive.Click{Button: args.Button, Double: args.Double, Modifiers: args.Modifiers})
+	})
+}
+
+// Hover moves the mouse onto an element.
+func (b *Browser) Hover(ctx context.Context, args Aim) (Result, error) {
+	return b.inputAt(ctx, "browser_hover", args, func(ctx context.Context, v *visit, element sight.Element) error {
+		return v.driver.Hover(ctx, element)
+	})
+}
+
+// Typing is the arguments of browser_type.
+type Typing struct {
+	Aim
+	Text   string `json:"text"`
+	Submit bool   `json:"submit"`
+	Slowly bool   `json:"slowly"`
+}
+
+// Type replaces the text of a field.
+func (b *Browser) Type(ctx context.Context, args Typing) (Result, error) {
+	return b.inputAt(ctx, "browser_type", args.Aim, func(ctx context.Context, v *visit, field sight.Element) error {
+		v.noteTyped(field, args.Text)
+		return v.driver.Type(ctx, field, args.Text, drive.Typing{Submit: args.Submit, Slowly: args.Slowly})
+	})
+}
+
+// Form is the arguments of browser_fill_form.
+type Form struct {
+	Fields []struct {
+		Target string `json:"target"`
+		Name   string `json:"name"`
+		Type   string `json:"type"`
+		Value  scalar `json:"value"`
+	} `json:"fields"`
+	Asking
+}
+
+// scalar is a string that a model may have written as a number or a boolean.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || data[0] == '{' || data[0] == '[' || data[0] == 'n' {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = scalar(data)
+	return nil
+}
+
+// FillForm fills several fields, in order.
+func (b *Browser) FillForm(ctx context.Context, args Form) (Result, error) {
+	return b.input(ctx, "browser_fill_form", args.Asking, func(ctx context.Context, v *visit) error {
+		for i, field := range args.Fields {
+			element, err := v.element(ctx, field.Target)
+			if err == nil {
+				v.noteTyped(element, string(field.Value))
+				err = v.driver.FillField(ctx, element, field.Type, string(field.Value))
+			}
+			if known, ok := errors.AsType[*fault.Error](err); ok && ctx.Err() == nil {
+				return fault.New(known.Code, "the field %.80q was not filled (the %d before it were): %s", field.Name, i, known.Message)
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Selection is the arguments of browser_select_option.
+type Selection struct {
+	Aim
+	Values []string `json:"values"`
+}
+
+// SelectOption chooses options of a select element.
+func (b *Browser) SelectOption(ctx context.Context, args Selection) (Result, error) {
+	return b.inputAt(ctx, "browser_select_option", args.Aim, func(ctx context.Context, v *visit, element sight.Element) error {
+		v.noteInput(strings.Join(args.Values, ", "))
+		return v.driver.SelectOption(ctx, element, args.Values)
+	})
+}
+
+// Key is the arguments of browser_press_key.
+type Key struct {
+	Key string `json:"key"`
+	Asking
+}
+
+// PressKey presses a key wherever the focus is.
+func (b *Browser) PressKey(ctx context.Context, args Key) (Result, error) {
+	return b.input(ctx, "browser_press_key", args.Asking, func(ctx context.Context, v *visit) error {
+		// The focus may be in a password field, and a row for each key would spell it out.
+		if utf8.RuneCountInString(strings.TrimPrefix(args.Key, "Shift+")) == 1 {
+			v.noteInput("a character")
+		} else {
+			v.noteInput(args.Key)
+		}
+		return v.driver.PressKey(ctx, v.tab, args.Key)
+	})
+}
+
+// Dragging is the arguments of browser_drag.
+type Dragging struct {
+	From string `json:"startTarget"`
+	To   string `json:"endTarget"`
+	Asking
+}
+
+// Drag drags one element onto another.
+func (b *Browser) Drag(ctx context.Context, args Dragging) (Result, error) {
+	return b.inputAt(ctx, "browser_drag", Aim{args.From, args.Asking}, func(ctx context.Context, v *visit, from sight.Element) error {
+		to, err := v.element(ctx, args.To)
+		if err != nil {
+			return err
+		}
+		return v.driver.Drag(ctx, from, to)
+	})
+}
+
+// Point is the arguments of browser_mouse_click_xy.
+type Point struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Button string  `json:"button"`
+	Count  int     `json:"clickCount"`
+	Asking
+}
+
+// ClickAt clicks at a point of the viewport.
+func (b *Browser) ClickAt(ctx context.Context, args Point) (Result, error) {
+	return b.input(ctx, "browser_mouse_click_xy", args.Asking, func(ctx context.Context, v *visit) error {
+		v.noteInput(fmt.Sprintf("%g,%g", args.X, args.Y))
+		return v.driver.ClickAt(ctx, v.tab, args.X, args.Y, drive.Click{Button: args.Button, Double: args.Count > 1})
+	})
+}
+
+// Stroke is the arguments of browser_mouse_drag_xy.
+type Stroke struct {
+	StartX float64 `json:"startX"`
+	StartY float64 `json:"startY"`
+	EndX   float64 `json:"endX"`
+	EndY   float64 `json:"endY"`
+	Asking
+}
+
+// DragAt drags from one point of the viewport to another.
+func (b *Browser) DragAt(ctx context.Context, args Stroke) (Result, error) {
+	return b.input(ctx, "browser_mouse_drag_xy", args.Asking, func(ctx context.Context, v *visit) error {
+		v.noteInput(fmt.Sprintf("%g,%g to %g,%g", args.StartX, args.StartY, args.EndX, args.EndY))
+		return v.driver.DragAt(ctx, v.tab, args.StartX, args.StartY, args.EndX, args.EndY)
+	})
+}
+
+// Scroll is the arguments of browser_mouse_wheel.
+type Scroll struct {
+	X float64 `json:"deltaX"`
+	Y float64 `json:"deltaY"`
+	Asking
+}
+
+// Wheel turns the mouse wheel.
+func (b *Browser) Wheel(ctx context.Context, args Scroll) (Result, error) {
+	return b.input(ctx, "browser_mouse_wheel", args.Asking, func(ctx context.Context, v *visit) error {
+		return v.driver.Wheel(ctx, v.tab, args.X, args.Y)
+	})
+}
+
+// Reply is the arguments of browser_handle_dialog.
+type Reply struct {
+	Accept bool   `json:"accept"`
+	Text   string `json:"promptText"`
+	Asking
+}
+
+// HandleDialog answers an alert, a confirm or a prompt.
+func (b *Browser) HandleDialog(ctx context.Context, args Reply) (Result, error) {
+	return b.input(ctx, "browser_handle_dialog", args.Asking, func(ctx context.Context, v *visit) error {
+		v.noteInput(strings.TrimSpace(fmt.Sprintf("accept=%t %s", args.Accept, args.Text)))
+		return v.driver.HandleDialog(ctx, v.tab, args.Accept, args.Text)
+	})
+}
