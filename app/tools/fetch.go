@@ -14,6 +14,7 @@ import (
 
 	"gatehouse/internal/plain"
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/files"
 	"gatehouse/sandbox/gate"
 )
 
@@ -30,6 +31,7 @@ var fetchTool = handle(newTool(Info{
 	param{"headers", object, optional, "Header names and values."},
 	param{"body", textOrJSON, optional, "The request's body."},
 	param{"service", text, optional, "A service from list_access."},
+	param{"save_as", text, optional, "A file name. A successful reply's body is saved under downloads/ in place of being returned."},
 ), runFetch, recordFetch)
 
 type fetchArgs struct {
@@ -38,12 +40,17 @@ type fetchArgs struct {
 	Headers map[string]json.RawMessage `json:"headers"`
 	Body    json.RawMessage            `json:"body"`
 	Service string                     `json:"service"`
+	SaveAs  string                     `json:"save_as"`
 }
 
-type fetchResult struct {
+type replyHead struct {
 	Status  int               `json:"status"`
 	URL     string            `json:"url,omitempty"` // where redirects led
 	Headers map[string]string `json:"headers"`
+}
+
+type fetchResult struct {
+	replyHead
 	// Encoding is "base64" if the body is not text.
 	Encoding string `json:"encoding,omitempty"`
 	Body     string `json:"body"`
@@ -54,18 +61,59 @@ func runFetch(ctx context.Context, env *Env, args fetchArgs) Result {
 	if err != nil {
 		return Failure(err)
 	}
+	if args.SaveAs != "" {
+		return fetchFile(ctx, env, request, args.SaveAs)
+	}
 	reply, err := env.Gate.Do(ctx, request)
 	if err != nil {
 		return Failure(err)
 	}
-	defer reply.Release()
-	result := fetchResult{Status: reply.Status, Headers: make(map[string]string, len(reply.Header))}
+	return replyWithBody(reply)
+}
+
+// fetchFile makes a successful reply's body a download. A name that the policy
+// refuses is refused before anything is sent.
+func fetchFile(ctx context.Context, env *Env, request gate.Request, name string) Result {
+	download, err := env.Files.Expect(name, request.URL)
+	if err != nil {
+		return Failure(err)
+	}
+	request.Sink = download
+	reply, err := env.Gate.Do(ctx, request)
+	switch {
+	case err != nil && download.Begun():
+		download.Abandon(err)
+		return Failure(err)
+	case err != nil:
+		return Failure(err)
+	case !reply.Sunk:
+		return replyWithBody(reply)
+	}
+	file, err := download.Finish(ctx)
+	if err != nil {
+		refusal := fault.From(err, fault.Denied)
+		return Failure(fault.New(refusal.Code, "%s (the request itself did arrive, and was answered with status %d)", refusal.Message, reply.Status))
+	}
+	return Success(struct {
+		replyHead
+		files.File
+	}{headOf(reply), file})
+}
+
+func headOf(reply *gate.Reply) replyHead {
+	head := replyHead{Status: reply.Status, Headers: make(map[string]string, len(reply.Header))}
 	if reply.Redirected {
-		result.URL = reply.URL
+		head.URL = reply.URL
 	}
 	for name, values := range reply.Header {
-		result.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
+		head.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
 	}
+	return head
+}
+
+func replyWithBody(reply *gate.Reply) Result {
+	defer reply.Release()
+	result := fetchResult{replyHead: headOf(reply)}
 	var isText bool
 	if result.Body, isText = asText(reply.Body, reply.Header.Get("Content-Type")); !isText {
 		result.Body, result.Encoding = base64.StdEncoding.EncodeToString(reply.Body), "base64"
@@ -120,11 +168,12 @@ func asText(body []byte, contentType string) (string, bool) {
 }
 
 // recordFetch leaves the URL and method to the request's own row, which follows.
-func recordFetch(_ *Env, args fetchArgs) any {
+func recordFetch(env *Env, args fetchArgs) any {
 	return struct {
 		Service string   `json:"service,omitempty"`
 		Headers []string `json:"headers,omitempty"`
-	}{plain.Clip(args.Service, 100), headerNames(args.Headers)}
+		SaveAs  string   `json:"save_as,omitempty"`
+	}{plain.Clip(args.Service, 100), headerNames(args.Headers), recordedPath(env, args.SaveAs)}
 }
 
 func headerNames(headers map[string]json.RawMessage) []string {

@@ -157,6 +157,7 @@ func (r *rig) wantOnly(paths ...string) {
 func TestOnlyWhatPassesIsKept(t *testing.T) {
 	r := newRig(t)
 	r.want(`get({name: "invoice.pdf", body: "pdf"})`, `Downloaded "downloads/invoice.pdf" (29 bytes, sha256 `+guard.Hash([]byte(pdf)))
+	// Chrome keeps such a name only if it runs in a UTF-8 locale.
 	r.want(`save(URL.createObjectURL(new Blob(["a,b"])), "Отчёт.csv")`, `Downloaded "downloads/Отчёт.csv"`)
 	r.want(`save("data:text/csv,private", "Отчёт.csv")`, `Downloaded "downloads/Отчёт (2).csv"`)
 	if url := r.Rows("download")[2]["url"]; url != "data:" {
@@ -206,6 +207,7 @@ func TestLimitsCutADownloadOff(t *testing.T) {
 		return guard.Deny
 	}
 	r.want(`get({name: "c.csv", body: "endless"})`, "limits.disk: it ran far past")
+	r.Person = nil
 	r.want(`get({name: "c.csv", body: "32k"})`, "the person did not raise it")
 	r.wantOnly("downloads/a.csv", "downloads/b.csv")
 }

@@ -158,6 +158,8 @@ func TestAFileOfAnotherTypeIsRefusedAndDeleted(t *testing.T) {
 		{"wide.csv", saved(utf16LE, "\n <html><script>1</script>"), "is a web page"},
 		{"a.txt", "<meta charset=utf-8><script>1</script>", "is a web page"},
 		{"a.png", `<svg xmlns="http://www.w3.org/2000/svg"></svg>`, "its content is svg"},
+		{"padded.txt", "#!/bin/sh\nls\n#" + strings.Repeat("a\x00", 99), "binary data"},
+		{"padded.csv", "MZ" + strings.Repeat("a\x00", 99), "its content is exe"},
 		{"bom.txt", "\ufeff" + elf, "binary data"},
 		{"empty.pdf", "", "its content is text"},
 		{"a.xlsx", zipOf("xl/run.exe"), "its content is zip"},

@@ -33,7 +33,12 @@ func wideCharset(head []byte) (charset, bool) {
 			zeros[i%2]++
 		}
 	}
-	enough := func(side int) bool { return zeros[side] > len(head)/50 && zeros[side] > 20*zeros[1-side] }
+	// It must begin with a Latin, Greek or Cyrillic character, or else a program
+	// or a script that is padded with zeros would pass for Chinese.
+	const highestPage = 0x04
+	enough := func(side int) bool {
+		return zeros[side] > len(head)/50 && zeros[side] > 20*zeros[1-side] && head[side] <= highestPage
+	}
 	switch {
 	case bytes.HasPrefix(head, []byte("\xff\xfe")):
 		return utf16LE, true

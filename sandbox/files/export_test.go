@@ -86,7 +86,11 @@ func TestAChangeWhileThePersonThinksStopsTheExport(t *testing.T) {
 			return guard.Allow
 		}
 		_, err := task.Export(t.Context(), []string{save(t, task, "a.txt", "a"), save(t, task, "b.txt", "b")})
-		wantFault(t, err, fault.From(err, "").Code, reason)
+		code := fault.Invalid
+		if reason == "policy changed" {
+			code = fault.Denied
+		}
+		wantFault(t, err, code, reason)
 		wantOnDisk(t, to, before...)
 		for _, name := range before {
 			wantContent(t, filepath.Join(to, name), "the person's")

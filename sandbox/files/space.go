@@ -61,17 +61,17 @@ var errEnded = fault.New(fault.Stopped, "the task has ended")
 
 // Open returns the files of a task that begins now.
 func Open(config Config) *Space {
-	dir := config.Dir
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
-	}
-	s := &Space{
-		dir: dir, guard: config.Guard, areas: map[string]string{downloadsDir: filepath.Join(dir, downloadsDir)},
-		scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, staged: map[string]int64{},
+	s := &Space{guard: config.Guard, scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, staged: map[string]int64{}}
+	dir, err := filepath.Abs(config.Dir)
+	if s.closed = config.Dir == "" || err != nil; s.closed {
+		return s
 	}
 	// IDs start again once the journal is deleted, and an earlier task's files are not this one's.
-	err := os.Rename(s.areas[downloadsDir], s.areas[downloadsDir]+"-earlier-"+rand.Text()[:8])
-	s.closed = config.Dir == "" || errors.Is(err, fs.ErrPermission)
+	downloads := filepath.Join(dir, downloadsDir)
+	if aside := downloads + "-" + rand.Text()[:8]; exists(downloads) && os.Rename(downloads, aside) != nil {
+		downloads = aside
+	}
+	s.dir, s.areas = dir, map[string]string{downloadsDir: downloads}
 	return s
 }
 
