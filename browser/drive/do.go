@@ -63,8 +63,7 @@ var errInterrupted = errors.New("the page cannot go on")
 // crashes. That is no error: the action's context ends, and the Outcome says why.
 func (d *Driver) Do(ctx context.Context, tab *tabs.Tab, action func(context.Context) error) (Outcome, error) {
 	r := d.begin(tab)
-	wasCrashed := d.holds(func() bool { return r.s.crashed })
-	err := r.guard(ctx, func() bool { return r.interrupted() || r.s.crashed && !wasCrashed }, func(ctx context.Context) error {
+	err := r.guard(ctx, r.interrupted, func(ctx context.Context) error {
 		if err := action(ctx); err != nil {
 			return err
 		}
@@ -87,7 +86,7 @@ func (d *Driver) begin(tab *tabs.Tab) *run {
 
 func (r *run) interrupted() bool {
 	dialog, chooser := r.d.dialogOver(r.s), r.s.chooser
-	return r.s.closed || r.downloaded() || dialog != nil && dialog.opened > r.began || chooser != nil && chooser.opened > r.began
+	return r.s.closed || r.s.died > r.began || r.downloaded() || dialog != nil && dialog.opened > r.began || chooser != nil && chooser.opened > r.began
 }
 
 // reach returns the action's tab, and those opened since it began.

@@ -42,7 +42,7 @@ var (
 	timersEvent = rand.Text()
 )
 
-// Script returns what the Driver needs in Gatehouse's world of every document.
+// Script returns what the Driver needs in Gatehouse's world of every document, beside sight.Script.
 func Script() string {
 	return ";" + aimScript + fieldsScript + withTimersEvent(quietScript)
 }
@@ -96,6 +96,7 @@ type state struct {
 	opened  int
 	closed  bool
 	crashed bool
+	died    int // when it last crashed of itself
 
 	loading
 	modals

@@ -120,7 +120,8 @@ globalThis.driveFields = (() => {
     clipboard(use, held, most) {
       const field = focused() ?? document.documentElement, clipboardData = new DataTransfer();
       if (use === "paste") clipboardData.setData("text/plain", held);
-      else if (field.matches("input[type=password]")) return { text: "", handled: true };
+      // A part of a secret, pasted elsewhere, would no longer be recognised and masked.
+      else if (field.matches("input, textarea") && sight().identify({ theirs: null, typed: null }, field).secret) return { text: "", handled: true };
       const handled = !field.dispatchEvent(new ClipboardEvent(use, { clipboardData, bubbles: true, cancelable: true, composed: true }));
       return { text: (handled ? clipboardData.getData("text/plain") : String(getSelection() ?? "")).slice(0, most), handled };
     },

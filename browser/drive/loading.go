@@ -18,9 +18,14 @@ type loading struct {
 	awaited    cdp.LoaderID        // the main frame's navigation that has no document yet
 	parsing    int                 // the main document has come, but not all of it
 	arrived    int                 // the main document came
+	dropped    int                 // a navigation came to nothing
+	leaving    bool                // the page is being made ready to be left
 	download   int
 	status     int // of the main document
 }
+
+// drop notes that the main frame's navigation will bring no document.
+func (l *loading) drop(now int) { l.awaited, l.dropped = "", now }
 
 func (d *Driver) followLoading() {
 	follow(d, page.FrameRequestedNavigation, func(s *state, _ chrome.Session, _ *page.EventFrameRequestedNavigation) {
@@ -60,6 +65,9 @@ func (d *Driver) followLoading() {
 	follow(d, inspector.TargetCrashed, func(s *state, session chrome.Session, _ *inspector.EventTargetCrashed) {
 		if session == s.tab.Session {
 			s.crashed, s.modals = true, modals{}
+			if !s.leaving {
+				s.died = d.clock
+			}
 		}
 	})
 	chrome.On(d.conn, browser.DownloadWillBegin, func(_ chrome.Session, e *browser.EventDownloadWillBegin) {

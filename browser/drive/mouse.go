@@ -129,9 +129,9 @@ func (d *Driver) Wheel(ctx context.Context, tab *tabs.Tab, deltaX, deltaY float6
 	if err := d.admitAt(ctx, tab.Main, at); err != nil {
 		return err
 	}
-	_, err := chrome.Call(ctx, tab.Session, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-		Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: deltaX, DeltaY: deltaY,
-	})
+	// Chrome insists on both deltas, and cdproto's own type leaves out one that is zero.
+	wheel := cdp.Command[map[string]any, cdp.Empty]{Method: input.CommandDispatchMouseEvent}
+	_, err := chrome.Call(ctx, tab.Session, wheel, map[string]any{"type": "mouseWheel", "x": at.X, "y": at.Y, "deltaX": deltaX, "deltaY": deltaY})
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,9 @@ func (d *Driver) Back(ctx context.Context, tab *tabs.Tab) error {
 
 // leave clears away what would keep a page from being left.
 func (d *Driver) leave(ctx context.Context, tab *tabs.Tab) {
+	defer d.update(tab, func(s *state) { s.leaving = false })
 	d.update(tab, func(s *state) {
+		s.leaving = true
 		if dialog := d.dialogOver(s); dialog != nil {
 			owner := d.states[dialog.Tab]
 			if owner == s && dialog.Type != "beforeunload" {
@@ -69,7 +71,11 @@ func (d *Driver) leave(ctx context.Context, tab *tabs.Tab) {
 		}
 	})
 	// The page is about to be thrown away, so it gets less time than usual.
-	d.unstick(ctx, tab, d.config.Limits.Script/5)
+	if _, stuck := d.unstick(ctx, tab, d.config.Limits.Script/5); stuck {
+		// A page of the same site would have to wait for this process, so it is ended.
+		chrome.Send(tab.Session, page.Crash, cdp.Empty{})
+		d.awaitFor(ctx, d.config.Limits.Load, func() bool { s := d.states[tab]; return s == nil || s.crashed })
+	}
 }
 
 // Resize sets the size of the tab's viewport, in CSS pixels.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
@@ -16,7 +17,10 @@ import (
 	"gatehouse/sandbox/fault"
 )
 
-const mostRequests = 1000 // kept for a tab
+const (
+	mostRequests   = 1000 // kept for a tab
+	toStartReading = 200 * time.Millisecond
+)
 
 type request struct {
 	id          network.RequestID
@@ -24,6 +28,8 @@ type request struct {
 	method, url string
 	scripted    bool // by fetch or XMLHttpRequest
 	document    bool
+	unread      bool // the page has its status, and seems not to want its body
+	reading     bool
 	began       int
 	status      int
 	failure     string
@@ -80,7 +86,9 @@ func (l *requestLog) markPolls() {
 	}
 }
 
-func (l *requestLog) awaits(r *request) bool { return r.scripted && !l.polls[r.endpoint()] }
+func (l *requestLog) awaits(r *request) bool {
+	return r.scripted && !r.unread && !l.polls[r.endpoint()]
+}
 
 func (l *requestLog) pending(since int) (count int) {
 	for _, r := range l.byID {
@@ -120,6 +128,14 @@ func (d *Driver) followRequests() {
 		r.status = int(e.Response.Status)
 		if e.Response.MimeType == "text/event-stream" || r.status == http.StatusNoContent {
 			s.requests.end(e.RequestID, "", d.clock)
+		} else if r.scripted && noStore(e.Response) {
+			// Chrome never ends such a request if the page does not read its body, and no event says that it will not.
+			time.AfterFunc(toStartReading, func() { d.change(func() { r.unread = !r.reading }) })
+		}
+	})
+	follow(d, network.DataReceived, func(s *state, _ chrome.Session, e *network.EventDataReceived) {
+		if r := s.requests.byID[e.RequestID]; r != nil {
+			r.reading, r.unread = true, false
 		}
 	})
 	follow(d, network.LoadingFinished, func(s *state, _ chrome.Session, e *network.EventLoadingFinished) {
@@ -129,10 +145,19 @@ func (d *Driver) followRequests() {
 		s.requests.end(e.RequestID, cmp.Or(e.ErrorText, string(e.BlockedReason)), d.clock)
 		// No document will come of it. If the old one is still loading, nothing else says so.
 		if e.Canceled && string(s.awaited) == string(e.RequestID) {
-			s.awaited = ""
+			s.drop(d.clock)
 			delete(s.frames, s.tab.Main.ID)
 		}
 	})
+}
+
+func noStore(response *network.Response) bool {
+	for name, value := range response.Headers {
+		if text, _ := value.(string); strings.EqualFold(name, "Cache-Control") && strings.Contains(strings.ToLower(text), "no-store") {
+			return true
+		}
+	}
+	return false
 }
 
 // Requests lists the requests of the tab's document whose address matches a regular

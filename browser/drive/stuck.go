@@ -19,7 +19,7 @@ import (
 var (
 	errCrashed = fault.New(fault.Invalid, "The tab has crashed. Load a page in it with browser_navigate, or close it with browser_tabs.")
 	errClosed  = fault.New(fault.NotFound, "The tab has closed. Choose another with browser_tabs.")
-	errStuck   = fault.New(fault.Limit, "The page does not answer, even after its scripts were stopped. Close its tab with browser_tabs.")
+	errStuck   = fault.New(fault.Limit, "The page does not answer, even after its scripts were stopped. Load another with browser_navigate, or close its tab with browser_tabs.")
 )
 
 // Look runs something that only reads a page. If a dialog is open or opens, or the
@@ -86,10 +86,15 @@ func (r *run) watch(ctx context.Context) error {
 			return nil
 		case <-time.After(every):
 		}
+		if d.holds(func() bool { return r.s.leaving }) {
+			continue
+		}
 		if !d.awaitFor(ctx, d.config.Limits.Load, func() bool { return r.s.awaited == "" }) && ctx.Err() == nil {
 			r.abandon(ctx)
 		}
-		if d.unstick(ctx, r.s.tab, d.config.Limits.Script) {
+		if stopped, stuck := d.unstick(ctx, r.s.tab, d.config.Limits.Script); stuck {
+			break
+		} else if stopped {
 			stops++
 		}
 	}
@@ -98,39 +103,56 @@ func (r *run) watch(ctx context.Context) error {
 
 // abandon stops a navigation that has no document yet. Chrome holds back all commands for the page until then.
 func (r *run) abandon(ctx context.Context) {
-	r.d.change(func() { r.abandoned, r.s.awaited = true, "" })
+	r.d.change(func() { r.abandoned = true; r.s.drop(r.d.clock) })
 	_, _ = chrome.Call(ctx, r.s.tab.Session, page.StopLoading, cdp.Empty{}) // fails only if the tab has gone
 }
 
-// unstick stops the script of each of a tab's processes that does not answer
-// in time, and reports whether there was one.
-func (d *Driver) unstick(ctx context.Context, tab *tabs.Tab, patience time.Duration) (stopped bool) {
+// clearTimers ends what would start a stopped script again.
+const clearTimers = `for (let id = setTimeout(() => {}); id > 0; id--) clearTimeout(id);
+	for (let id = requestAnimationFrame(() => {}); id > 0; id--) cancelAnimationFrame(id);`
+
+// unstick stops the script of each of a tab's processes that does not answer in
+// time. It reports whether there was one, and whether one still does not answer.
+func (d *Driver) unstick(ctx context.Context, tab *tabs.Tab, patience time.Duration) (stopped, stuck bool) {
 	var sessions []chrome.Session
 	for _, frame := range tab.Frames() {
 		if session := frame.Session(); !slices.Contains(sessions, session) {
 			sessions = append(sessions, session)
 		}
 	}
-	arrived := with(d, tab, func(s *state) int { return s.arrived })
-	excused := func(s *state) bool { return s.awaited != "" || s.arrived != arrived || d.obstacle(s) != nil }
+	// A page is silent also while it waits for a document or for the answer to a dialog.
+	began := with(d, tab, func(*state) int { return d.clock })
+	excused := func(s *state) bool {
+		return ctx.Err() != nil || s.awaited != "" || s.arrived > began || s.dropped > began || d.obstacle(s) != nil
+	}
 	for _, session := range sessions {
-		if with(d, tab, excused) || d.answers(ctx, session, patience) || ctx.Err() != nil || with(d, tab, excused) {
+		if with(d, tab, excused) || d.answers(ctx, session, "0", patience) || with(d, tab, excused) {
 			continue
 		}
 		stopped = true
-		d.change(func() {
-			if s := d.states[tab]; s != nil {
-				s.stopped = d.clock
-			}
-		})
-		chrome.Send(session, runtime.TerminateExecution, cdp.Empty{})
+		d.update(tab, func(s *state) { d.clock++; s.stopped = d.clock })
+		stuck = !d.stop(ctx, session) || stuck
 	}
-	return stopped
+	return stopped, stuck
 }
 
-func (d *Driver) answers(ctx context.Context, session chrome.Session, patience time.Duration) bool {
+// stop ends a process's running script, then its timers if need be, and reports whether it answers again.
+func (d *Driver) stop(ctx context.Context, session chrome.Session) bool {
+	// A script that a timer restarts lets a command through now and then, so one answer proves nothing.
+	const pause = `new Promise((resolve) => setTimeout(resolve, 30))`
+	for _, probe := range []string{pause, clearTimers, clearTimers, clearTimers} {
+		chrome.Send(session, runtime.TerminateExecution, cdp.Empty{})
+		patience := d.config.Limits.Script / 5
+		if d.answers(ctx, session, probe, patience) && (probe == pause || d.answers(ctx, session, pause, patience)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *Driver) answers(ctx context.Context, session chrome.Session, expression string, patience time.Duration) bool {
 	ctx, cancel := d.limit(ctx, patience)
 	defer cancel()
-	_, err := chrome.Call(ctx, session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	_, err := chrome.Call(ctx, session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, AwaitPromise: new(true)})
 	return !errors.Is(err, errLate)
 }

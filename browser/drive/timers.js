@@ -56,4 +56,9 @@
       },
     });
   }
+  // A script can be stopped only at such places as the start of a function. A bare
+  // loop of alerts has none, and would run on for thousands more.
+  for (const name of /** @type {const} */ (["alert", "confirm", "prompt"])) {
+    Reflect.set(globalThis, name, new Proxy(globalThis[name], { apply: (raise, self, args) => apply(raise, self, args) }));
+  }
 })();
