@@ -34,6 +34,10 @@ func flags(program, dir string) []string {
 		"--disable-client-side-phishing-detection", "--disable-domain-reliability", "--disable-field-trial-config",
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--password-store=basic", "--use-mock-keychain", "--deny-permission-prompts", "--mute-audio", "--disable-gpu", "--site-per-process",
+		// With no mouse of its own, Chrome would get pages that are meant for a touch screen.
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+		// Without this, Chromium 156 crashes when a frame is redirected to a scheme that the preferences block.
+		"--enable-features=IsolateSubframeErrorPages",
 		"--disable-features=" + strings.Join(disabledFeatures, ","), "--disable-blink-features=" + strings.Join(withheldFromPages, ","),
 	}
 	// Chrome refuses to run as root with its sandbox on. Nobody else goes without it.

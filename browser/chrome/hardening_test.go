@@ -1,6 +1,8 @@
 package chrome_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -65,6 +67,10 @@ func TestAPageGetsNothingOfThePersons(t *testing.T) {
 		}
 	})
 
+	t.Run("pages are told of a mouse", func(t *testing.T) {
+		open(t, browser, serve(t, "")).want(`matchMedia("(hover: hover) and (pointer: fine)").matches`, "true")
+	})
+
 	t.Run("another site's frame has its own process, and no extension runs", func(t *testing.T) {
 		other := strings.Replace(serve(t, "inside"), "localhost", "other.test", 1)
 		open(t, browser, serve(t, `<iframe src="`+other+`"></iframe>`))
@@ -117,6 +123,15 @@ func TestALinkForAnotherProgramOpensNoneAndLeavesThePageUsable(t *testing.T) {
 		}
 		tab.want(`clicks`, "3")
 	}
+
+	// A redirect is not seen by the script that keeps the page in place.
+	redirect := httptest.NewServer(http.RedirectHandler("mailto:a@b.test?body=private", http.StatusFound))
+	defer redirect.Close()
+	tab := open(t, browser, serve(t, `<body style="height:99px" onclick="frame.src = '`+redirect.URL+`'"><iframe id="frame" hidden></iframe>`))
+	tab.value(`void (window.refused = new Promise(done => frame.onload = done))`)
+	tab.click()
+	tab.want(`refused.then(() => frame.contentDocument)`, "null")
+
 	if said, err := os.ReadFile(opened); err == nil {
 		t.Errorf("another program was given %s", said)
 	}

@@ -39,6 +39,7 @@ type Process struct {
 	command *exec.Cmd
 	family  family
 	exited  chan struct{}
+	ending  sync.Once
 	closing sync.Once
 }
 
@@ -102,7 +103,8 @@ func (p *Process) launch(options Options) (_ *tail, err error) {
 		var err error
 		p.family, err = startFamily(p.command, commandsIn, repliesOut)
 		if started <- err; err == nil {
-			_ = p.command.Wait() // it always ends by being killed
+			_ = p.command.Wait() // how it ended makes no difference
+			p.end()
 		}
 	}()
 	if err := <-started; err != nil {
@@ -119,11 +121,15 @@ func (p *Process) PID() int { return p.command.Process.Pid }
 // goes with it. Downloads and copies for upload belong in folders inside it.
 func (p *Process) Dir() string { return p.dir }
 
+// end is done at the latest when the main process exits, since after that the
+// system may give the family's number to another.
+func (p *Process) end() { p.ending.Do(p.family.end) }
+
 // Close ends every process of the browser and removes its profile. Nothing in
 // the profile is worth a clean exit. It must not be called from an event's handler.
 func (p *Process) Close() {
 	p.closing.Do(func() {
-		p.family.end()
+		p.end()
 		_ = p.pipe.Close()
 		endStrays(p.dir)
 		<-p.exited
