@@ -78,7 +78,7 @@ func runFileRead(_ context.Context, env *Env, args fileArgs) Result {
 			result.Images = []Image{{Type: page.ImageType, Data: page.Image}}
 			return result
 		}
-		shown := textPage{File: page.File, Encoding: page.Encoding, NextOffset: page.Next, Text: env.Guard.Mask(page.Text)}
+		shown := textPage{File: page.File, Encoding: page.Encoding, NextOffset: page.Next, Text: page.Text}
 		if page.Next > 0 {
 			shown.Note = "More follows: call file_read again with next_offset as offset."
 		}

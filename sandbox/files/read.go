@@ -1,9 +1,10 @@
 package files
 
 import (
-	"bytes"
+	"errors"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"gatehouse/policies"
@@ -16,7 +17,7 @@ const MaxImage = 3584 * policies.KiB
 // Page is a part of a text file, or a whole image.
 type Page struct {
 	File
-	// Text is UTF-8 with LF line ends, and Encoding is how it was saved.
+	// Text is UTF-8 with LF line ends and its secrets masked, and Encoding is how it was saved.
 	Text, Encoding string
 	// Next is the offset of the following page, or 0 after the last.
 	Next int64
@@ -58,10 +59,10 @@ func (s *Space) Read(path string, offset, limit int64) (Page, error) {
 		return Page{}, fault.New(fault.Invalid, "%s is %s, and only text and images can be read. "+
 			"Get the same data as CSV, JSON or text, or hand the file to the person with file_export", page.Path, found.words())
 	}
-	return page, diskFault(page.readText(file, head, offset, max(limit, utf8.UTFMax)))
+	return page, diskFault(page.readText(file, head, offset, max(limit, utf8.UTFMax), s.guard.Mask))
 }
 
-func (p *Page) readText(file io.ReaderAt, head []byte, offset, limit int64) error {
+func (p *Page) readText(file io.ReaderAt, head []byte, offset, limit int64, mask func(string) string) error {
 	set, wide := wideCharset(head)
 	if wide {
 		offset, limit = offset&^1, limit&^1
@@ -78,7 +79,18 @@ func (p *Page) readText(file io.ReaderAt, head []byte, offset, limit int64) erro
 		data = data[:set.pageEnd(data)]
 		p.Next = offset + int64(len(data))
 	}
-	p.Text, p.Encoding = string(bytes.ReplaceAll(set.decode(data), []byte("\r\n"), []byte("\n"))), set.name
+	// The agent chooses the offset, and half of a secret would not be masked.
+	const margin = 4 << 10
+	before, err := readAt(file, max(0, offset-margin), min(offset, margin))
+	after, afterErr := readAt(file, offset+int64(len(data)), margin)
+	if err = errors.Join(err, afterErr); err != nil {
+		return err
+	}
+	text, around := mask(string(set.decode(data))), string(set.decode(slices.Concat(before, data, after)))
+	if masked := mask(around); masked != around && !strings.Contains(masked, text) {
+		return fault.New(fault.Invalid, "the page at offset %d would begin or end inside a secret; try an offset a line earlier", offset)
+	}
+	p.Text, p.Encoding = strings.ReplaceAll(text, "\r\n", "\n"), set.name
 	return nil
 }
 

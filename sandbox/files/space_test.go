@@ -97,6 +97,18 @@ func TestPagesAddUpToTheTextInEveryEncoding(t *testing.T) {
 	}
 }
 
+func TestNoOffsetShowsAPartOfASecret(t *testing.T) {
+	task := filestest.New(t, "")
+	path := save(t, task, "a.txt", "pin "+filestest.Secret+" end")
+	if page, err := task.Read(path, 0, 99); err != nil || page.Text != "pin [secret] end" {
+		t.Errorf("got %q, %v", page.Text, err)
+	}
+	_, err := task.Read(path, 5, 99)
+	wantFault(t, err, fault.Invalid, "inside a secret")
+	_, err = task.Read(path, 0, 9)
+	wantFault(t, err, fault.Invalid, "inside a secret")
+}
+
 func TestReadingWhatIsNotText(t *testing.T) {
 	task := filestest.New(t, "")
 	if page, err := task.Read(save(t, task, "a.png", png), 0, 4); err != nil || string(page.Image) != png || page.ImageType != "image/png" {
