@@ -3,6 +3,7 @@ package ask
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -160,5 +161,76 @@ func TestJSONIsLaidOutWithoutChangingIt(t *testing.T) {
 		if got := Describe(write(body)).Sections[1].Text; got != want {
 			t.Errorf("%.50q became %.80q", body, got)
 		}
+	}
+}
+
+func TestAYesTypedAheadApprovesOnlyTheQuestionOnScreen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := newQueue()
+		keyboard, shown := terminal(t, queue)
+		first, second := put(t.Context(), queue, write("1")), put(t.Context(), queue, write("2"))
+		press(keyboard, "y\ny\n")
+		if got := first(); got != "allow once" || len(queue.Waiting()) != 1 || !strings.Contains(shown.String(), "Ignored") {
+			t.Fatalf("the first got %q, and the second should wait:\n%s", got, shown)
+		}
+		time.Sleep(readingTime)
+		press(keyboard, "y\n")
+		time.Sleep(readingTime)
+		later := put(t.Context(), queue, write("3"))
+		press(keyboard, "y\n")
+		if a, b := second(), later(); a != "allow once" || b != "allow once" {
+			t.Errorf("once read, and on a quiet terminal, a yes gave %q and %q", a, b)
+		}
+	})
+}
+
+func TestTerminalTakesACodeAsItIsTyped(t *testing.T) {
+	for typed, want := range map[string]guard.Answer{
+		"y\n Ab-12 \n": {Choice: guard.Allow, Code: "Ab-12"}, "\n": {Choice: guard.Deny}, "s\n": {Choice: guard.Stop},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			queue := newQueue()
+			keyboard, shown := terminal(t, queue)
+			go func() {
+				time.Sleep(time.Second)
+				_, _ = io.WriteString(keyboard, typed)
+			}()
+			got, err := queue.Ask(t.Context(), guard.Question{Kind: guard.KindHuman, Task: "t1", Human: &guard.Human{
+				Need: guard.NeedCode, Origin: "https://bank.example", Field: `textbox "SMS"`, Reason: "trust me",
+			}})
+			if want.Scope = guard.Once; got != want || err != nil {
+				t.Errorf("typing %q gave %+v, %v", typed, got, err)
+			}
+			for _, part := range []string{"https://bank.example", "(as the page wrote it):\n  │ textbox \"SMS\"", "(as the agent wrote it):\n  │ trust me"} {
+				if text := shown.String(); !strings.Contains(text, part) || strings.Contains(text, "Ab-12") {
+					t.Errorf("want %q, and not the code:\n%s", part, text)
+				}
+			}
+		})
+	}
+}
+
+func TestEveryRequestFieldAndFileIsShown(t *testing.T) {
+	form := guard.ShownRequest{
+		Method: "POST", URL: "https://shop.example/refund", Write: true, Page: "https://shop.example/orders/7", Body: "a=1&b=2", BodySize: 7,
+		Headers: map[string]string{"Content-Type": "application/x-www-form-urlencoded"},
+		Fields:  []guard.Field{{Name: "note", Value: "hi\namount: 1"}, {Name: "amount: 2 x", Value: "900"}},
+	}
+	other := guard.ShownRequest{Method: "PUT", URL: "https://api.example/x", Write: true, Body: "raw", BodySize: 3}
+	view := Describe(guard.Question{
+		Requests: []guard.ShownRequest{form, form, other},
+		Files:    []guard.ShownFile{{Path: "out/a\n.csv", Size: 2048, SHA256: "abc123", To: "https://shop.example"}},
+	})
+	text := fmt.Sprint(view)
+	for _, part := range []string{
+		"Send 3 changes to shop.example and api.example?", "{Page https://shop.example/orders/7}", "Request 3 of 3 PUT https://api.example/x", "raw",
+		"note: hi\\namount: 1\n\"amount: 2 x\": 900", `out/a\n.csv`, "2.0 KiB", "abc123", "to https://shop.example",
+	} {
+		if strings.Count(text, part) == 0 {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+	if strings.Contains(text, "a=1") || strings.Count(text, "{To ") != 2 {
+		t.Errorf("something is said twice:\n%s", text)
 	}
 }

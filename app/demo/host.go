@@ -20,9 +20,7 @@ import (
 
 const (
 	trayStartWait = 20 * time.Second
-	// The tray app starts its core before it opens the display, which may then fail.
-	traySettleWait = 1500 * time.Millisecond
-	trayEndWait    = 5 * time.Second
+	trayEndWait   = 5 * time.Second
 )
 
 // approver is where questions go.
@@ -69,7 +67,7 @@ func startHost(ctx context.Context, s *screen, h home.Home, options Options) (*h
 }
 
 func hostHere(h home.Home, options Options, by approver) (*host, error) {
-	hosted, err := core.Start(core.Options{Home: h, Approver: by == terminal, Notice: func(message string) {
+	hosted, err := core.Start(core.Options{Home: h, Approver: by == terminal, Terminal: true, Notice: func(message string) {
 		fmt.Fprintln(options.ErrOut, "gatehouse:", plain.Text(message))
 	}})
 	if err != nil {
@@ -123,20 +121,16 @@ func awaitCore(ctx context.Context, h home.Home, exited <-chan struct{}) error {
 	ctx, cancel := context.WithTimeout(ctx, trayStartWait)
 	defer cancel()
 	for {
-		up, wait := false, 20*time.Millisecond
 		if client, err := control.Dial(ctx, h, nil); err == nil {
 			client.Close()
-			up, wait = true, traySettleWait
+			return nil
 		}
 		select {
 		case <-exited:
 			return errors.New("it exited")
 		case <-ctx.Done():
 			return fmt.Errorf("it did not answer within %s", trayStartWait)
-		case <-time.After(wait):
-		}
-		if up {
-			return nil
+		case <-time.After(20 * time.Millisecond):
 		}
 	}
 }

@@ -23,10 +23,12 @@ type question struct {
 	id       string
 	expires  time.Time
 	passages []passage
+	human    *guard.Human
+	policy   string
 }
 
 func prepare(q guard.Question) *question {
-	prepared := &question{View: ask.Describe(q), id: q.ID, expires: q.Expires}
+	prepared := &question{View: ask.Describe(q), id: q.ID, expires: q.Expires, human: q.Human, policy: q.Workspace}
 	for _, section := range prepared.Sections {
 		prepared.passages = append(prepared.passages, newPassage(section))
 	}
@@ -74,7 +76,8 @@ func newDialog(app fyne.App, answer func(string, guard.Answer) bool, now func() 
 
 	keyboard := d.window.Canvas()
 	keyboard.SetOnTypedKey(d.typedKey)
-	keyboard.SetOnTypedRune(func(rune) { d.disturb() })
+	keyboard.SetOnTypedRune(func(r rune) { d.typed(string(r)) })
+	keyboard.AddShortcut(&fyne.ShortcutPaste{}, func(fyne.Shortcut) { d.typed(app.Clipboard().Content()) })
 	keyboard.AddShortcut(allowKeys, d.whenCalm(d.allow))
 	keyboard.AddShortcut(stopKeys, d.whenCalm(d.stop))
 	for i, keys := range scopeKeys {
@@ -88,6 +91,7 @@ func (d *dialog) show(q *question, more int) {
 	previous := d.question
 	d.question = q
 	if q == nil {
+		d.form.code = nil
 		d.window.Hide()
 		return
 	}
@@ -111,7 +115,7 @@ func (d *dialog) tick() {
 	}
 	d.form.deny.set("Deny  "+countdown(d.question.expires.Sub(d.now())), defaultButton)
 	style := disabledButton
-	if d.isCalm() {
+	if d.canAllow() {
 		style = plainButton
 	}
 	d.form.allow.set(d.form.allowLabel(), style)
@@ -126,6 +130,10 @@ func countdown(left time.Duration) string {
 }
 
 func (d *dialog) isCalm() bool { return d.now().Sub(d.disturbed) >= calm }
+
+func (d *dialog) canAllow() bool {
+	return d.question != nil && d.isCalm() && (!d.question.Code || len(d.form.code) > 0)
+}
 
 func (d *dialog) disturb() {
 	d.disturbed = d.now()
@@ -149,7 +157,14 @@ func (d *dialog) typedKey(e *fyne.KeyEvent) {
 		d.deny()
 	case fyne.KeyReturn, fyne.KeyEnter:
 		// A refusal lasts for the task, so an Enter that ends a sentence elsewhere is no answer.
-		d.whenCalm(d.deny)(nil)
+		if d.wantsCode() {
+			d.whenCalm(d.allow)(nil)
+		} else {
+			d.whenCalm(d.deny)(nil)
+		}
+	case fyne.KeyBackspace:
+		d.form.setCode(d.form.code[:max(0, len(d.form.code)-1)])
+		d.tick()
 	default:
 		d.form.reader.scrollByKey(e.Name)
 	}
@@ -163,8 +178,8 @@ func (d *dialog) choose(scope int) {
 }
 
 func (d *dialog) allow() {
-	if d.question != nil && d.isCalm() {
-		d.reply(guard.Answer{Choice: guard.Allow, Scope: d.question.Scopes[d.form.scope].Scope})
+	if d.canAllow() {
+		d.reply(guard.Answer{Choice: guard.Allow, Scope: d.question.Scopes[d.form.scope].Scope, Code: string(d.form.code)})
 	}
 }
 

@@ -97,6 +97,22 @@ func (f font) fit(text string, width float32, limit int) (lines []string, cut bo
 	return lines, false
 }
 
+// head returns as much of the start of text as fits one line.
+func (f font) head(text string, width float32) string {
+	if runes := []rune(text); f.width(text) > width {
+		return string(runes[:f.fitting(runes, "…", width)]) + "…"
+	}
+	return text
+}
+
+// tail returns as much of the end of text as fits one line. The end of a host says whose it is.
+func (f font) tail(text string, width float32) string {
+	if runes := []rune(text); f.width(text) > width {
+		return "…" + string(runes[sort.Search(len(runes), func(n int) bool { return f.width("…"+string(runes[n:])) <= width }):])
+	}
+	return text
+}
+
 // A pen collects what a sheet draws.
 type pen struct{ objects []fyne.CanvasObject }
 

@@ -27,7 +27,7 @@ const (
 
 // formSize depends on the kind of question, and never on the length of its text.
 func formSize(q *question) fyne.Size {
-	if len(q.passages) == 0 && len(q.Scopes) < 2 {
+	if len(q.passages) == 0 && len(q.Scopes) < 2 && !q.Code {
 		return fyne.NewSize(formWidth, 380)
 	}
 	return fyne.NewSize(formWidth, 640)
@@ -49,6 +49,7 @@ type form struct {
 	meanings [][]string // of each scope
 	scope    int
 	more     int
+	code     []rune // typed so far, if the question asks for one
 }
 
 type fittedFact struct {
@@ -72,7 +73,7 @@ func newForm(allow, deny, stop func(), choose func(scope int)) *form {
 // load fits a question's words to their places. What has to be cut there is added in
 // full to the reader.
 func (f *form) load(q *question) {
-	f.question, f.facts, f.meanings, f.scopes = q, nil, nil, nil
+	f.question, f.facts, f.meanings, f.scopes, f.code = q, nil, nil, nil, nil
 	f.reader.passages, f.reader.top = slices.Clone(q.passages), 0
 	f.title = f.fit(titleFont, "Question", q.Title, innerWidth-56, 2)
 	f.loadFacts(q.Facts)
@@ -144,7 +145,7 @@ func (f *form) allowLabel() string {
 }
 
 func (f *form) readerBottom(size fyne.Size) float32 {
-	if len(f.question.Scopes) < 2 {
+	if len(f.question.Scopes) < 2 && !f.question.Code {
 		return size.Height - footerHeight - 14
 	}
 	return size.Height - footerHeight - scopesHeight - 14
@@ -171,6 +172,9 @@ func (f *form) drawQuestion(p *pen, size fyne.Size) {
 	}
 	if len(f.scopes) > 1 {
 		f.drawScopes(p, size.Height-footerHeight-scopesHeight)
+	}
+	if f.question.Code {
+		f.drawCode(p, size.Height-footerHeight-scopesHeight)
 	}
 	f.drawFooter(p, size.Height-footerHeight)
 }
@@ -200,7 +204,11 @@ func (f *form) drawFooter(p *pen, y float32) {
 		put(f.stop, shortcutKey()+"+Shift+Backspace", margin, stopWidth)
 	}
 	put(f.deny, "Esc", denyLeft, denyWidth)
-	put(f.allow, shortcutKey()+"+Shift+Enter", formWidth-margin-allowWidth, allowWidth)
+	allowHint := shortcutKey() + "+Shift+Enter"
+	if f.question.Code {
+		allowHint = "Enter"
+	}
+	put(f.allow, allowHint, formWidth-margin-allowWidth, allowWidth)
 	if f.more > 0 {
 		p.textBefore(noticeFont, fmt.Sprintf("%d more waiting", f.more), denyLeft-16, y+27)
 	}

@@ -54,7 +54,7 @@ func (r *reader) drawRows(p *pen, size fyne.Size) {
 	card.StrokeColor, card.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
 	band := p.box(colorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
 	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
-	p.text(markFont, "Written by the agent or a file, not by Gatehouse", 12, 6)
+	p.text(markFont, "Written by the agent, a page or a file, not by Gatehouse", 12, 6)
 
 	rows, page := r.rows(), r.page()
 	for i := range min(page, rows-r.top) {

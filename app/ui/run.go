@@ -3,9 +3,9 @@ package ui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -18,8 +18,9 @@ import (
 // Run hosts the core and shows it until the person quits, a signal comes or the core
 // ends. It must be called on the main goroutine.
 func Run(args []string) error {
-	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
-		return errors.New("there is no display to ask questions on: run `gatehouse serve` to answer them in a terminal")
+	// This comes before the core, since a client joins that as soon as its socket is open.
+	if err := checkDisplay(); err != nil {
+		return fmt.Errorf("there is no display to ask questions on (%w): run `gatehouse serve` to answer them in a terminal", err)
 	}
 	ctx, quit := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer quit()

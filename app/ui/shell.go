@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"gatehouse/app/ask"
+	"gatehouse/sandbox/guard"
 )
 
 // host is what the screens need of the core.
@@ -25,7 +26,8 @@ type shell struct {
 	host    host
 	inbox   *inbox
 	hasTray atomic.Bool
-	asking  *question // belongs to whoever calls look
+	// These belong to whoever calls look.
+	asking, handing *question
 
 	// These belong to the UI thread.
 	tray       *tray // nil where there cannot be one
@@ -33,6 +35,7 @@ type shell struct {
 	windowOpen bool
 	unread     int
 	dialog     *dialog
+	live       *liveWindow // nil while no tab is handed over
 	notify     func(*fyne.Notification)
 }
 
@@ -41,6 +44,8 @@ type scene struct {
 	status
 	hasTray  bool
 	question *question
+	more     int       // behind that one
+	handOver *question // shown beside the dialog, since the person's clicks in it may raise questions
 }
 
 func newShell(app fyne.App, h host, in *inbox, now func() time.Time) *shell {
@@ -73,6 +78,10 @@ func (s *shell) inBackground(failure string, action func() error) func() {
 }
 
 func (s *shell) raise() {
+	if s.live != nil {
+		s.live.window.Show()
+		s.live.window.RequestFocus()
+	}
 	if s.dialog.question != nil {
 		s.dialog.window.Show()
 		s.dialog.window.RequestFocus()
@@ -128,14 +137,14 @@ func runUntil(ctx context.Context, app fyne.App, work func(context.Context)) {
 func (s *shell) follow(ctx context.Context) {
 	for {
 		var tick <-chan time.Time
-		if s.asking != nil {
+		if s.asking != nil || s.handing != nil {
 			tick = time.After(100 * time.Millisecond)
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			fyne.Do(s.dialog.tick)
+			fyne.Do(s.tick)
 		case <-s.inbox.changed:
 			next, shown := s.look(), make(chan struct{})
 			fyne.Do(func() {
@@ -154,14 +163,46 @@ func (s *shell) follow(ctx context.Context) {
 // look reads the core's state, off the UI thread.
 func (s *shell) look() scene {
 	waiting := s.host.Questions().Waiting()
+	var asked, handed []guard.Question
+	for _, q := range waiting {
+		if q.Human != nil && q.Human.View != nil {
+			handed = append(handed, q)
+		} else {
+			asked = append(asked, q)
+		}
+	}
+	s.asking, s.handing = oldest(asked, s.asking), oldest(handed, s.handing)
+	stopped, tasks := s.host.State()
+	return scene{status{stopped, tasks, len(waiting), s.inbox.count()}, s.hasTray.Load(), s.asking, len(asked) - 1, s.handing}
+}
+
+// oldest returns the first of the questions, which is prepared unless it is the one shown.
+func oldest(waiting []guard.Question, shown *question) *question {
 	switch {
 	case len(waiting) == 0:
-		s.asking = nil
-	case s.asking == nil || s.asking.id != waiting[0].ID:
-		s.asking = prepare(waiting[0])
+		return nil
+	case shown != nil && shown.id == waiting[0].ID:
+		return shown
 	}
-	stopped, tasks := s.host.State()
-	return scene{status{stopped, tasks, len(waiting), s.inbox.count()}, s.hasTray.Load(), s.asking}
+	return prepare(waiting[0])
+}
+
+func (s *shell) tick() {
+	s.dialog.tick()
+	if s.live != nil {
+		s.live.tick()
+	}
+}
+
+func (s *shell) showHandOver(q *question) {
+	if s.live != nil && s.live.question != q {
+		s.live.close()
+		s.live = nil
+	}
+	if s.live == nil && q != nil {
+		s.notify(fyne.NewNotification("An agent needs your hands", "A page waits for you in Gatehouse's window."))
+		s.live = openLiveWindow(s.app, q, s.dialog.answer, s.dialog.now)
+	}
 }
 
 func (s *shell) show(next scene) {
@@ -188,5 +229,6 @@ func (s *shell) show(next scene) {
 	if next.question != nil && s.dialog.question == nil {
 		s.notify(fyne.NewNotification("Gatehouse has a question", "Nothing happens until you answer."))
 	}
-	s.dialog.show(next.question, next.waiting-1)
+	s.showHandOver(next.handOver)
+	s.dialog.show(next.question, next.more)
 }

@@ -1,0 +1,156 @@
+package ui
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"image/draw"
+	"image/jpeg"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"gatehouse/browser/logins"
+	"gatehouse/sandbox/guard"
+)
+
+// liveWindow is where the person works an agent's tab. It has no shortcut that answers,
+// since every key in it belongs to the page.
+type liveWindow struct {
+	sheet
+	window   fyne.Window
+	question *question
+	view     guard.View
+	answer   func(id string, answer guard.Answer) bool
+	now      func() time.Time
+	opened   time.Time
+	endView  context.CancelFunc
+
+	scene                            guard.Scene
+	screen                           *screen
+	prompt                           *promptCard // nil unless the page has one open
+	back, reload, done, cancel, stop *button
+	keep                             *widget.Check
+	name                             *widget.Entry
+}
+
+func openLiveWindow(app fyne.App, q *question, answer func(string, guard.Answer) bool, now func() time.Time) *liveWindow {
+	w := &liveWindow{window: app.NewWindow("Gatehouse: over to you"), question: q, view: q.human.View, answer: answer, now: now}
+	send := func(gesture guard.Gesture) func() { return func() { w.view.Send(guard.Input{Gesture: gesture}) } }
+	refuse := func(choice guard.Choice) func() { return func() { answer(q.id, guard.Answer{Choice: choice}) } }
+	w.screen = newScreen(w.view.Send, func() { w.window.Canvas().Focus(w.screen) }, w.Refresh)
+	w.back, w.reload = newButton("Back", plainButton, send(guard.Back)), newButton("Reload", plainButton, send(guard.Reload))
+	w.done = newButton(q.Yes, disabledButton, w.finish)
+	w.cancel, w.stop = newButton("", plainButton, refuse(guard.Deny)), newButton("Stop task", dangerButton, refuse(guard.Stop))
+	w.name = widget.NewEntry()
+	w.name.SetText(suggestName(q.human.Origin))
+	w.keep = widget.NewCheck("Keep this login as:", func(bool) { w.Refresh() })
+	w.name.OnChanged = func(string) { w.Refresh() }
+	w.setUp(w, w.drawLive)
+
+	w.window.SetPadded(false)
+	w.window.SetContent(w)
+	w.window.SetCloseIntercept(refuse(guard.Deny))
+	w.window.Resize(liveSize)
+	w.window.CenterOnScreen()
+	w.window.Show()
+	w.opened = now()
+	w.tick()
+
+	var ctx context.Context
+	ctx, w.endView = context.WithCancel(context.Background())
+	go w.follow(ctx)
+	return w
+}
+
+func (w *liveWindow) close() {
+	w.endView()
+	w.window.Close()
+}
+
+// follow shows each scene until the view or the window ends. The next is not
+// asked for until one is up, so a busy page cannot hold up the person's clicks.
+func (w *liveWindow) follow(ctx context.Context) {
+	for {
+		scene, err := w.view.Next(ctx)
+		if err != nil {
+			return
+		}
+		picture, shown := decode(scene.JPEG), make(chan struct{})
+		fyne.Do(func() {
+			defer close(shown)
+			if ctx.Err() == nil {
+				w.show(scene, picture)
+			}
+		})
+		select {
+		case <-shown:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// decode returns a picture in the form that the screen takes as it is, or nil.
+func decode(data []byte) image.Image {
+	decoded, err := jpeg.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil
+	}
+	picture := image.NewRGBA(decoded.Bounds())
+	draw.Draw(picture, picture.Rect, decoded, decoded.Bounds().Min, draw.Src)
+	return picture
+}
+
+func (w *liveWindow) show(scene guard.Scene, picture image.Image) {
+	was := w.scene
+	w.scene = scene
+	w.screen.show(picture, scene.Width, scene.Height)
+	if scene.Prompt != was.Prompt {
+		w.prompt = nil
+		if scene.Prompt != nil {
+			w.prompt = newPromptCard(scene.Prompt, w.view.Send)
+		}
+	}
+	if scene.Prompt != was.Prompt || scene.Origin != was.Origin || scene.FrameOrigin != was.FrameOrigin || scene.PopUp != was.PopUp {
+		w.Refresh()
+	}
+}
+
+// tick brings the countdown and the state of Done up to date.
+func (w *liveWindow) tick() {
+	w.cancel.set("Cancel  "+countdown(w.question.expires.Sub(w.now())), plainButton)
+	style := disabledButton
+	if w.canFinish() {
+		style = defaultButton
+	}
+	w.done.set(w.question.Yes, style)
+}
+
+func (w *liveWindow) canFinish() bool {
+	return w.now().Sub(w.opened) >= calm && (!w.keep.Checked || logins.CheckName(w.loginName()) == nil)
+}
+
+func (w *liveWindow) loginName() string { return strings.ToLower(strings.TrimSpace(w.name.Text)) }
+
+func (w *liveWindow) finish() {
+	answer := guard.Answer{Choice: guard.Allow}
+	if w.keep.Checked {
+		answer.KeepLogin = w.loginName()
+	}
+	if w.canFinish() {
+		w.answer(w.question.id, answer)
+	}
+}
+
+// suggestName makes a login's name of a whole host, so that one site cannot choose another's.
+func suggestName(origin string) string {
+	_, host, _ := strings.Cut(origin, "://")
+	name := strings.NewReplacer(".", "-", ":", "-").Replace(strings.TrimPrefix(host, "www."))
+	if logins.CheckName(name) != nil {
+		return ""
+	}
+	return name
+}
