@@ -129,7 +129,11 @@ func (t *Tabs) frameNavigated(session chrome.Session, event *page.EventFrameNavi
 	frame := t.frame(loaded.ID, tab, t.frames[loaded.ParentID])
 	t.dropChildren(frame)
 	delete(t.dead, session.ID)
-	frame.session, frame.world = session, ""
+	// A new window or frame keeps its world for a first document of the same origin.
+	// In every other case Chrome says that the world has gone, unless the session has changed.
+	if frame.session != session {
+		frame.session, frame.world = session, ""
+	}
 	frame.document = t.newDocument(loaded.URL+loaded.URLFragment, loaded.SecurityOrigin)
 	if loaded.UnreachableURL != "" {
 		frame.document.URL = loaded.UnreachableURL

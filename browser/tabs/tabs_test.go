@@ -2,6 +2,7 @@ package tabs_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"gatehouse/browser/browsertest"
 	"gatehouse/browser/chrome"
@@ -63,6 +65,25 @@ func TestEveryFrameHasAWorldThatThePageCannotSee(t *testing.T) {
 	}
 	if got, want := strings.Join(titles, ", "), "a.test undefined 2, a.test undefined 2, b.test undefined 2, c.test undefined 2"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+
+	// A frame that is touched before it loads keeps its window, and Chrome announces no new world.
+	chrome.Send(tab.Session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: `{ const f = document.createElement("iframe"); f.src = "/late"; document.body.append(f); f.contentWindow.touched = 1 }`,
+	})
+	late := func(f *tabs.Frame) bool { return strings.HasSuffix(f.Document().URL, "/late") }
+	if err := all.Await(ctx, func() bool { return slices.ContainsFunc(tab.Frames(), late) }); err != nil {
+		t.Fatal(err)
+	}
+	for _, frame := range tab.Frames()[1:] {
+		var source string
+		owner, err := frame.Owner(ctx)
+		if err == nil {
+			err = errors.Join(frame.Call(ctx, nil, `() => ours`), frame.Parent.Call(ctx, &source, `(owner) => owner.src`, owner))
+		}
+		if err != nil || source != frame.Document().URL {
+			t.Errorf("the owner of %s has the source %q: %v", frame.Document().URL, source, err)
+		}
 	}
 
 	if _, err := all.New(ctx); err == nil || all.TakeRefused() != 1 {
