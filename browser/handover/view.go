@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -17,7 +18,10 @@ import (
 	"gatehouse/sandbox/guard"
 )
 
-const maxPicture = 2560 // pixels, either way
+const (
+	maxPicture = 2560 // pixels, either way
+	retryAfter = 50 * time.Millisecond
+)
 
 var errClosed = errors.New("the hand-over has ended")
 
@@ -34,6 +38,7 @@ type view struct {
 	mu      sync.Mutex
 	dead    bool
 	watched bool // a window has asked for pictures
+	starts  int  // how often Chrome has been
 	// tab is the one that is shown, and origin is that of its page. A picture is of that origin.
 	tab         *tabs.Tab
 	origin      string
@@ -136,12 +141,28 @@ func (v *view) turnToFront() {
 func (v *view) seen(family []*tabs.Tab) []*tabs.Tab { return append(slices.Clip(family), v.tab) }
 
 func (v *view) startPictures() {
-	if v.watched {
-		chrome.Send(v.tab.Session, page.BringToFront, cdp.Empty{})
-		chrome.Send(v.tab.Session, page.StartScreencast, page.StartScreencastParams{
-			Format: page.StartScreencastFormatJpeg, Quality: new(int64(85)), MaxWidth: maxPicture, MaxHeight: maxPicture, SendLastFrame: new(true),
-		})
+	if !v.watched {
+		return
 	}
+	v.starts++
+	start := v.starts
+	chrome.Send(v.tab.Session, page.BringToFront, cdp.Empty{})
+	started := chrome.Send(v.tab.Session, page.StartScreencast, page.StartScreencastParams{
+		Format: page.StartScreencastFormatJpeg, Quality: new(int64(85)), MaxWidth: maxPicture, MaxHeight: maxPicture, SendLastFrame: new(true),
+	})
+	go func() {
+		// Chrome refuses while a tab changes its process, and has no event for when that is over.
+		if _, err := started(context.Background()); err == nil || errors.Is(err, chrome.ErrGone) {
+			return
+		}
+		time.Sleep(retryAfter)
+		v.update(func() {
+			if v.starts == start && !v.tab.Closed() {
+				v.stopPictures()
+				v.startPictures()
+			}
+		})
+	}()
 }
 
 func (v *view) stopPictures() {

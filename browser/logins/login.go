@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
 
@@ -91,9 +92,10 @@ func readStorage(ctx context.Context, all *tabs.Tabs, sites []string) (map[strin
 	return storage, nil
 }
 
-// Apply signs in a browser that has no tab yet, and sends no request. To fill an
-// origin's storage it opens a tab for a moment, and answers that tab's request
-// itself, so whoever else handles Fetch events must heed only the browser's own session.
+// Apply signs in a browser that has opened no page yet, and sends no request. To fill an
+// origin's storage it takes a tab there and answers that tab's request itself, so
+// whoever else handles Fetch events must heed only the browser's own session. The
+// tab is left open and blank: Chrome drops session cookies when its last tab closes.
 func (l *Login) Apply(ctx context.Context, conn *chrome.Conn, all *tabs.Tabs, hidden *secrets.Set) error {
 	hide(l.kept.Cookies, hidden)
 	if err := writeCookies(ctx, conn, l.kept.Cookies); err != nil {
@@ -104,11 +106,32 @@ func (l *Login) Apply(ctx context.Context, conn *chrome.Conn, all *tabs.Tabs, hi
 	}
 	ctx, cancel := context.WithTimeout(ctx, storageWait)
 	defer cancel()
-	tab, err := all.New(ctx)
+	tab, err := blankTab(ctx, all)
 	if err != nil {
 		return fmt.Errorf("restore storage: %w", err)
 	}
-	return errors.Join(l.writeStorage(ctx, conn, all, tab), tab.Close(context.WithoutCancel(ctx)))
+	if err := errors.Join(l.writeStorage(ctx, conn, all, tab), release(ctx, all, tab)); err != nil {
+		return errors.Join(err, tab.Close(context.WithoutCancel(ctx)))
+	}
+	return nil
+}
+
+// blankTab returns the tab that another login has left, or a new one.
+func blankTab(ctx context.Context, all *tabs.Tabs) (*tabs.Tab, error) {
+	if open := all.List(); len(open) > 0 {
+		return open[0], nil
+	}
+	return all.New(ctx)
+}
+
+// release makes the tab an ordinary blank one again.
+func release(ctx context.Context, all *tabs.Tabs, tab *tabs.Tab) error {
+	if err := visit(ctx, all, tab, "about:blank"); err != nil {
+		return err
+	}
+	chrome.Send(tab.Session, page.ResetNavigationHistory, cdp.Empty{})
+	_, err := chrome.Call(ctx, tab.Session, fetch.Disable, cdp.Empty{})
+	return err
 }
 
 func (l *Login) writeStorage(ctx context.Context, conn *chrome.Conn, all *tabs.Tabs, tab *tabs.Tab) error {
@@ -124,7 +147,7 @@ func (l *Login) writeStorage(ctx context.Context, conn *chrome.Conn, all *tabs.T
 		return err
 	}
 	for origin, storage := range l.kept.Storage {
-		if err := visit(ctx, all, tab, origin); err != nil {
+		if err := visit(ctx, all, tab, origin+"/"); err != nil {
 			return fmt.Errorf("restore the storage of %s: %w", origin, err)
 		}
 		if err := tab.Main.Call(ctx, nil, writeScript, string(storage)); err != nil {
@@ -134,12 +157,19 @@ func (l *Login) writeStorage(ctx context.Context, conn *chrome.Conn, all *tabs.T
 	return nil
 }
 
-func visit(ctx context.Context, all *tabs.Tabs, tab *tabs.Tab, origin string) error {
-	went, err := chrome.Call(ctx, tab.Session, page.Navigate, page.NavigateParams{URL: origin + "/"})
+func visit(ctx context.Context, all *tabs.Tabs, tab *tabs.Tab, url string) error {
+	// Chrome does not report a navigation that overtakes the setting up of a new tab.
+	if err := tab.Main.Call(ctx, nil, `() => {}`); err != nil {
+		return err
+	}
+	went, err := chrome.Call(ctx, tab.Session, page.Navigate, page.NavigateParams{URL: url})
 	if err != nil {
 		return err
 	} else if went.ErrorText != "" {
 		return errors.New(went.ErrorText)
 	}
-	return all.Await(ctx, func() bool { return tab.Main.Document().Origin == origin })
+	if err := all.Await(ctx, func() bool { return tab.Main.Document().URL == url }); err != nil {
+		return err
+	}
+	return tab.Main.Call(ctx, nil, `() => {}`)
 }
