@@ -3,6 +3,7 @@ package sight
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"gatehouse/browser/tabs"
@@ -32,6 +33,7 @@ func (s *Sight) HideField(ctx context.Context, field Element) error {
 // CollectSecrets adds what the tab's password and code fields hold now to the
 // person's secrets. If a frame does not answer, the others are still collected.
 func (s *Sight) CollectSecrets(ctx context.Context, tab *tabs.Tab) error {
+	typed := s.known().Typed
 	failed := s.inEach(ctx, tab.Frames(), func(ctx context.Context, frame *tabs.Frame) error {
 		if err := openClosedRoots(ctx, frame); err != nil {
 			return err
@@ -39,7 +41,10 @@ func (s *Sight) CollectSecrets(ctx context.Context, tab *tabs.Tab) error {
 		var values []string
 		err := frame.Call(ctx, &values, `() => sight().secretValues()`)
 		for _, value := range values {
-			s.secrets.Add(value)
+			// An agent could otherwise hide any text from the person by typing it there first.
+			if !slices.Contains(typed, value) {
+				s.secrets.Add(value)
+			}
 		}
 		return err
 	})

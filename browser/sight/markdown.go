@@ -39,23 +39,20 @@ func (s *Sight) Markdown(ctx context.Context, tab *tabs.Tab, target string) (str
 
 // prose turns a tree into Markdown.
 type prose struct {
-	room int   // bytes left
-	rest *node // the first element that is left out
+	room  int   // bytes left
+	grace int   // more bytes, to finish a row
+	rest  *node // the first element that is left out
 }
 
 // take reports whether a node is still to be written.
 func (p *prose) take(n *node) bool {
-	if p.rest == nil && (n.Gap > 0 || (n.Role != "" && p.room <= 0 && !isCell(n))) {
+	if p.rest == nil && (n.Gap > 0 || (n.Role != "" && p.room+p.grace <= 0)) {
 		p.rest = n
 	}
 	if p.rest == nil && n.Role != "" {
 		p.room -= 3
 	}
 	return p.rest == nil
-}
-
-func isCell(n *node) bool {
-	return n.Role == "cell" || n.Role == "gridcell" || n.Role == "columnheader" || n.Role == "rowheader"
 }
 
 func hasBlock(n *node) bool {
@@ -163,7 +160,11 @@ func indent(text, first, others string) string {
 	if text == "" {
 		return ""
 	}
-	return first + strings.ReplaceAll(text, "\n", "\n"+others)
+	lines := strings.Split(text, "\n")
+	for i, l := range lines[1:] {
+		lines[i+1] = strings.TrimRight(others+l, " ")
+	}
+	return first + strings.Join(lines, "\n")
 }
 
 // holdsTable reports a table that only lays a page out.
@@ -210,6 +211,8 @@ func (p *prose) table(n *node) string {
 const maxColumns = 100
 
 func (p *prose) cells(row *node) (cells []string) {
+	p.grace = 1500
+	defer func() { p.grace = 0 }()
 	for _, cell := range row.Children {
 		if len(cells) == maxColumns && p.rest == nil && !cell.isText() {
 			p.rest = cell

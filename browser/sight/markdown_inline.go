@@ -43,7 +43,7 @@ func (p *prose) inline(n *node) string {
 	case "":
 		return p.words(n.Text+n.note, n.Cut)
 	case "img":
-		return wrap("![", p.words(n.Name, 0), "]")
+		return wrap("(image: ", p.words(n.Name, 0), ")")
 	case "checkbox", "radio", "switch":
 		if strings.Contains(n.States, "[checked]") {
 			return " [x] " + p.inlines(n.Children)

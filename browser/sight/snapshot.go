@@ -200,7 +200,10 @@ func (w *writer) cost(n *node) int {
 }
 
 func (w *writer) element(n *node, depth, parent int) {
-	l := line{depth: depth, parent: parent, ref: w.ref(n.place())}
+	l := line{depth: depth, parent: parent}
+	if !n.Unreachable {
+		l.ref = w.ref(n.place())
+	}
 	l.text = heading(n, l.ref, w.text)
 	var properties []string
 	if n.URL != "" {
@@ -230,6 +233,9 @@ func heading(n *node, ref string, limit int) string {
 	text := n.Role
 	if n.Name != "" {
 		text += " " + quote(clip(n.Name, min(limit, 600)))
+	}
+	if ref == "" {
+		return text + n.States
 	}
 	return text + n.States + " [ref=" + ref + "]" + n.Hints
 }

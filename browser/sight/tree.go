@@ -25,6 +25,7 @@ type node struct {
 	Tag              string      // only in prose
 	Block            bool        // only in prose
 	Control          bool        // it can be acted on
+	Unreachable      bool        // an option of a closed list, which gets no ref
 	Text             string
 	Cut              int // characters of Text that were left out
 	Gap              int // elements that were left out, from Number on
@@ -95,14 +96,12 @@ func (c *capture) document(ctx context.Context, frame *tabs.Frame, target runtim
 		return nil, err
 	}
 	var group sync.WaitGroup
+	var owners []*node
 	visit(root, func(n *node) {
 		n.document = root.document
 		for _, text := range []*string{&n.Name, &n.Text, &n.URL, &n.Placeholder} {
 			*text = c.sight.secrets.Mask(*text)
 		}
-	})
-	var owners []*node
-	visit(root, func(n *node) {
 		if n.Frame != "" {
 			owners = append(owners, n)
 		}

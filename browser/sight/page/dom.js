@@ -68,6 +68,7 @@ function everyNode(visit) {
       walkers.pop();
       continue;
     }
+    naturalise(node);
     visit(node);
     const shadow = node instanceof Element && shadowOf(node);
     if (shadow) walkers.push(document.createTreeWalker(shadow, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT));
@@ -120,6 +121,8 @@ function select(selector) {
  */
 function learn(facts, nodes) {
   nodes.forEach((node, i) => {
+    if (ownerDocument(node) !== document) return;
+    naturalise(node);
     if (node instanceof ShadowRoot) {
       closedRoots.set(node.host, node);
       node.addEventListener("input", noteEvent, true);

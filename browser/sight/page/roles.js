@@ -70,7 +70,7 @@ class Namer {
     const labelledBy = root ? (attribute(element, "aria-labelledby") ?? "").split(/\s+/, 20).map((id) => root.getElementById(id)) : [];
     const name = labelledBy.map((label) => label ? attribute(label, "aria-label") || this.content(label, !Element.prototype.checkVisibility.call(label)) : "").join(" ").trim() ||
       attribute(element, "aria-label")?.trim() || this.native(element, tag).trim() ||
-      (namedByContent.has(role) && (this.content(element, false).trim() || generated(element))) ||
+      ((namedByContent.has(role) || tag === "summary") && (this.content(element, false).trim() || generated(element))) ||
       attribute(element, "title") || attribute(element, "placeholder") || attribute(element, "aria-placeholder");
     return name ? squeeze(this.secrets.mask(name).slice(0, maxName)).trim() : "";
   }
@@ -115,7 +115,7 @@ class Namer {
     let text = "";
     for (const child of drawnChildren(element)) {
       if (--this.steps < 0 || text.length > maxName) break;
-      if (child instanceof Text) text += (this.secrets.texts.get(child) ?? child.data).trimStart() ? (this.secrets.texts.get(child) ?? child.data).slice(0, 4 * maxName) : " ";
+      if (child instanceof Text) text += squeeze((this.secrets.texts.get(child) ?? child.data).slice(0, 4 * maxName));
       if (!(child instanceof Element) || child instanceof HTMLSelectElement) continue;
       const tag = tagOf(child), style = getComputedStyle(child);
       const hidden = style.display === "none" || style.visibility !== "visible" || attribute(child, "aria-hidden") === "true";

@@ -14,6 +14,7 @@
 const marker = "<secret>";
 /** A shorter secret is hidden only in a field: as text it is everywhere. */
 const minSecret = 4;
+const valueless = /^(checkbox|radio|hidden|submit|reset|button|image|range|color)$/;
 
 /** Returns a function that finds where the secrets are in a text. @param {string[]} secrets */
 function finderOf(secrets) {
@@ -24,6 +25,7 @@ function finderOf(secrets) {
   return (/** @type {string} */ text) => {
     /** @type {[number, number][]} */
     const spans = [];
+    text = text.replaceAll(marker, "\0".repeat(marker.length)); // a secret may be a part of the marker
     for (const pattern of spaced) {
       for (let match; (match = pattern.exec(text));) spans.push([match.index, pattern.lastIndex]);
     }
@@ -56,7 +58,7 @@ function codeBoxes(fields) {
   /** @type {(HTMLInputElement | HTMLTextAreaElement)[][]} */
   const runs = [[]];
   for (const field of fields) {
-    if (field.maxLength === 1 || (field.value.length === 1 && field.type !== "hidden")) runs[runs.length - 1].push(field);
+    if (!valueless.test(field.type) && (field.maxLength === 1 || field.value.length === 1)) runs[runs.length - 1].push(field);
     else if (runs[runs.length - 1].length) runs.push([]);
   }
   return runs.filter((run) => run.length >= minSecret);
@@ -78,6 +80,7 @@ function inventory() {
   });
   inputs.forEach(noteField);
   [...lastValues.keys()].forEach(markSecret);
+  inputs.filter((input) => !secretFields.has(input) && !valueless.test(input.type)).forEach(noteHeir);
   return { inputs, texts };
 }
 
@@ -85,8 +88,7 @@ function inventory() {
 function secretValues() {
   const { inputs } = inventory();
   const runs = codeBoxes(inputs).filter((run) => run.some(noteField)), boxes = new Set(runs.flat());
-  const held = new Set(lastValues.values());
-  const whole = inputs.filter((input) => !boxes.has(input) && (secretFields.has(input) || held.has(input.value))).map(valueOf);
+  const whole = inputs.filter((input) => !boxes.has(input) && (secretFields.has(input) || heirs.has(input))).map(valueOf);
   return [...whole, ...runs.map((run) => run.map(valueOf).join(""))].filter((value) => value && value.length <= 4096).slice(0, 50);
 }
 
@@ -105,14 +107,14 @@ function survey(known) {
 
   for (const run of codeBoxes(inputs)) {
     const code = run.map(valueOf).join("");
-    if (run.some(noteField) || mask(code) !== code) run.forEach(markSecret);
+    if (run.some(noteField)) run.forEach(markSecret);
+    else if (mask(code) !== code) run.forEach((box) => heirs.add(box));
   }
   const fields = new Set([...lastValues.keys()].filter(isConnected));
   for (const input of inputs) {
-    if (/^(checkbox|radio|hidden|submit|reset|button|image|range|color)$/.test(input.type) && !secretFields.has(input)) continue;
-    // One that takes over a secret keeps it when it is edited, or it could be read a character short.
-    if (typed.has(input.value) || (hidden.has(input.value) && input.value.length > 1) || mask(input.value) !== input.value) markSecret(input);
-    if (secretFields.has(input)) fields.add(input);
+    if (valueless.test(input.type) && !secretFields.has(input)) continue;
+    if ((hidden.has(input.value) && input.value.length > 1) || mask(input.value) !== input.value) heirs.add(input);
+    if (secretFields.has(input) || heirs.has(input) || typed.has(input.value)) fields.add(input);
   }
 
   /** @type {Map<Text, string>} */

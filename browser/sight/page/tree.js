@@ -13,6 +13,7 @@
  * @property {string} [tag]
  * @property {boolean} [block]
  * @property {boolean} [control]
+ * @property {boolean} [unreachable] it gets no ref, since it cannot be acted on
  * @property {string} [text]
  * @property {number} [cut] characters of text that were left out
  * @property {number} [gap] elements that were left out, from the numbered one on
@@ -114,9 +115,10 @@ class Walk {
 
     const role = roleOf(element, tag), control = controlRoles.has(role) || tag === "summary";
     const name = this.namer.name(element, tag, role), block = display !== "inline" && display !== "contents";
+    const groups = element instanceof HTMLLabelElement && !this.look.prose && element.childElementCount > 0;
     const states = statesOf(element, tag, role) + (element === this.active && tag !== "body" ? " [active]" : "");
     const plain = role === "generic" && !name && !states && !hints && !control && !frameIDs.has(element);
-    if (plain && !block && !(this.look.prose && proseTags.has(tag))) return this.addChildren(into, element, style, depth, pointer), true;
+    if (plain && !block && !groups && !(this.look.prose && proseTags.has(tag))) return this.addChildren(into, element, style, depth, pointer), true;
 
     /** @type {Shown} */
     const shown = { role, name, states, hints: control ? hints.replace(" [clickable]", "") : hints, number: numberOf(element), children: [] };
@@ -139,6 +141,7 @@ class Walk {
     if (isField(element) && element.placeholder && clean(element.placeholder) !== shown.name) shown.placeholder = clean(element.placeholder);
     this.characters += (shown.url?.length ?? 0) + (shown.placeholder?.length ?? 0);
     shown.frame = frameIDs.get(element);
+    shown.unreachable = element instanceof HTMLOptionElement && matches(element, "select:not([multiple],[size]) *") || undefined;
     if (this.look.boxes) {
       const { x, y, width, height } = boxOf(element);
       shown.hints += ` [box=${[x, y, width, height].map(Math.round)}]`;
@@ -195,5 +198,5 @@ function tree(look, target) {
 function identify(known, element) {
   const secrets = survey(known), tag = tagOf(element), role = roleOf(element, tag), namer = new Namer(secrets);
   const name = namer.name(element, tag, role) || (role === "textbox" || tag === "select" ? "" : squeeze(secrets.mask(namer.content(element, false))).trim());
-  return { role, name, secret: secrets.fields.has(element), field: secrets.mask(attribute(element, "name") ?? "").slice(0, 200) };
+  return { role, name, secret: secretFields.has(element), field: secrets.mask(attribute(element, "name") ?? "").slice(0, 200) };
 }

@@ -1,0 +1,58 @@
+- generic [ref=e1]:
+  - banner [ref=e2]:
+    - navigation "Site" [ref=e3]:
+      - link "Home" [ref=e4] [cursor=pointer]:
+        - /url: /home
+      - link "Docs" [ref=e5] [cursor=pointer]:
+        - /url: /docs
+        - img "Docs" [ref=e6]
+  - main [ref=e7]:
+    - heading "Orders" [level=1] [ref=e8]
+    - paragraph [ref=e9]:
+      - text: Some bold and
+      - emphasis [ref=e10]: stressed
+      - text: text, with
+      - code [ref=e11]: a*b
+      - text: .
+    - generic [ref=e12]:
+      - text: Email
+      - textbox "Email" [ref=e13]:
+        - /placeholder: you@example.com
+        - text: a@example.com
+      - generic [ref=e14]:
+        - checkbox "Gift wrap" [checked] [ref=e15]
+        - text: Gift wrap
+      - text: Amount
+      - spinbutton "Amount" [ref=e16]: "3"
+      - combobox "Size" [ref=e17]:
+        - option "Small"
+        - option "Large" [selected]
+      - textbox "Notes" [ref=e18]
+      - button "Save" [disabled] [ref=e19]
+      - button "Submit" [ref=e20]
+    - textbox "Body" [ref=e21]: Dear all
+    - button "Menu" [expanded] [ref=e22] [cursor=pointer]
+    - group [ref=e23]:
+      - generic "More" [ref=e24]
+    - text: Seen
+    - list [ref=e25]:
+      - listitem [ref=e26]:
+        - text: One
+        - list [ref=e27]:
+          - listitem [ref=e28]: Inner
+      - listitem [ref=e29] [draggable]: Two
+    - table [ref=e30]:
+      - rowgroup [ref=e31]:
+        - row [ref=e32]:
+          - columnheader "Item" [ref=e33]
+          - columnheader "Price" [ref=e34]
+        - row [ref=e35]:
+          - cell "Tea | mug" [ref=e36]
+          - cell [ref=e37]:
+            - link "4.50" [ref=e38] [cursor=pointer]:
+              - /url: /buy
+    - generic [ref=e39]: "if a { b }"
+    - generic [ref=e40]:
+      - text: Press
+      - generic [ref=e41] [clickable]: here
+      - text: now
