@@ -54,6 +54,8 @@ type run struct {
 	s         *state
 	began     int
 	abandoned bool
+	document  int             // the arrival that loading is for
+	loading   context.Context // ends when its requests have had their time
 }
 
 var errInterrupted = errors.New("the page cannot go on")
@@ -126,29 +128,45 @@ func (r *run) loaded() bool {
 // settle waits until the page is quiet with nothing left to load. One thing leads
 // to another, as a timer to a request to a navigation, so it goes round a few times.
 func (r *run) settle(ctx context.Context) error {
-	const rounds, toBegin = 8, 500 * time.Millisecond
-	d, limits := r.d, r.d.config.Limits
+	const rounds = 8
+	limits := r.d.config.Limits
+	whole, cancel := r.d.limit(ctx, limits.Load+limits.Requests)
+	defer cancel()
 	for round := range rounds {
-		if !d.awaitFor(ctx, toBegin, r.begun) {
-			d.change(func() { r.s.promised = 0 })
-		}
-		if !d.awaitFor(ctx, limits.Load, r.parsed) ||
-			!d.awaitFor(ctx, limits.Requests, func() bool { return r.loaded() || !r.parsed() }) {
-			break
-		}
-		if !d.holds(r.parsed) {
-			continue
-		}
-		before := with(d, r.s.tab, r.activity)
-		r.quiet(ctx, round == 0)
-		if d.holds(func() bool { return r.begun() && r.parsed() && r.loaded() && r.activity(r.s) == before }) {
+		if !r.round(whole, round == 0) {
 			break
 		}
 	}
-	if ctx.Err() == nil && d.holds(func() bool { return r.s.awaited != "" }) {
+	if ctx.Err() == nil && r.d.holds(func() bool { return r.s.awaited != "" }) {
 		r.abandon(ctx)
 	}
 	return context.Cause(ctx)
+}
+
+// round waits for what is under way, and reports whether that has started more.
+func (r *run) round(ctx context.Context, first bool) bool {
+	const toBegin = 500 * time.Millisecond
+	d, limits := r.d, r.d.config.Limits
+	if !d.awaitFor(ctx, toBegin, r.begun) {
+		d.change(func() { r.s.promised = 0 })
+	}
+	if !d.awaitFor(ctx, limits.Load, r.parsed) {
+		return false
+	}
+	// A document's requests share one limit, or a poll would get it anew in each round.
+	if arrived := with(d, r.s.tab, func(s *state) int { return s.arrived }); first || arrived != r.document {
+		r.document = arrived
+		r.loading, _ = d.limit(ctx, limits.Requests) // settle ends it
+	}
+	if d.await(r.loading, func() bool { return r.loaded() || !r.parsed() }) != nil {
+		return false
+	}
+	if !d.holds(r.parsed) {
+		return true
+	}
+	before := with(d, r.s.tab, r.activity)
+	r.quiet(ctx, first)
+	return !d.holds(func() bool { return r.begun() && r.parsed() && r.loaded() && r.activity(r.s) == before })
 }
 
 // activity changes when a document or an answer arrives, which the page may yet have to show.
@@ -174,7 +192,7 @@ func (r *run) quiet(ctx context.Context, first bool) {
 func (r *run) outcome() Outcome {
 	s := r.s
 	o := Outcome{
-		Navigated: s.arrived > r.began, Abandoned: r.abandoned, Stopped: s.stopped > r.began, Muted: s.dismissed > r.began && s.muted(),
+		Navigated: s.arrived > r.began, Abandoned: r.abandoned, Stopped: s.stopped > max(r.began, s.arrived), Muted: s.dismissed > r.began && s.muted(),
 		Download: r.downloaded(), Closed: s.closed, Crashed: s.crashed, Dialog: r.d.dialogOver(s), Chooser: s.chooser,
 	}
 	if o.Navigated {

@@ -89,7 +89,7 @@ func TestDialogs(t *testing.T) {
 
 func TestAPageThatNeverFinishes(t *testing.T) {
 	limits := patient
-	limits.Load, limits.Requests = 3*time.Second, 300*time.Millisecond
+	limits.Load, limits.Requests = 300*time.Millisecond, 300*time.Millisecond
 	var held atomic.Bool
 	b := start(t, drive.Config{Limits: limits, Held: held.Load})
 	// Only the wait that is tested may run out.
@@ -98,22 +98,30 @@ func TestAPageThatNeverFinishes(t *testing.T) {
 		defer held.Store(false)
 		work()
 	}
+	loadSlowly := func(v *visit, path string) drive.Outcome {
+		held.Store(true)
+		go func() {
+			_ = v.tabs.Await(v.ctx, func() bool { return v.tab.Main.Document().URL == v.url(path) })
+			_ = v.tab.Main.Call(v.ctx, nil, `async () => { while (!document.querySelector("h1")) await driveQuiet.frames(1) }`)
+			held.Store(false)
+		}()
+		return v.do(v.goTo(path))
+	}
 	b.run(t, "its document", func(t *testing.T, v *visit) {
 		v.mux.HandleFunc("/half", func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(w, "<!doctype html><h1>So far</h1>", strings.Repeat(" ", 2000))
 			_ = http.NewResponseController(w).Flush()
 			<-v.ending
 		})
-		unhurried(v.recovers)
-		if outcome := v.do(v.goTo("/half")); !outcome.Loading {
+		if outcome := loadSlowly(v, "/half"); !outcome.Loading {
 			t.Errorf("got %+v", outcome)
 		}
 		v.shows("So far")
 		unhurried(v.recovers)
 	})
 	b.run(t, "an image", func(t *testing.T, v *visit) {
-		unhurried(v.recovers)
-		if outcome := v.open(`<img src=/never><button id=b onclick="seen.push(1)">B</button>`); !outcome.Loading {
+		v.serve("/image", `<img src=/never><button id=b onclick="seen.push(1)">B</button><h1>End</h1>`)
+		if outcome := loadSlowly(v, "/image"); !outcome.Loading {
 			t.Errorf("got %+v", outcome)
 		}
 		unhurried(func() { v.do(v.click("#b")) })
@@ -228,13 +236,15 @@ func TestFloodsAndListings(t *testing.T) {
 		has(t, text, err, "[GET] "+v.url("/ => [200]"), "!plain")
 	})
 	b.run(t, "a request whose answer is never read", func(_ *testing.T, v *visit) {
-		v.mux.HandleFunc("/unread", func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Cache-Control", "no-store")
+		v.mux.HandleFunc("/unread", func(w http.ResponseWriter, r *http.Request) {
+			if w.Header().Set("Cache-Control", "no-store"); r.URL.RawQuery == "chunked" {
+				_ = http.NewResponseController(w).Flush()
+			}
 			fmt.Fprint(w, "{}")
 		})
-		v.open(`<button id=b onclick="fetch('/unread', {method: 'POST'}).then(r => seen.push(r.status))">B</button>`)
+		v.open(`<button id=b onclick="for (const q of ['', '?chunked']) fetch('/unread' + q, {method: 'POST'}).then(r => seen.push(r.status))">B</button>`)
 		v.do(v.click("#b"))
-		v.is("seen", "200")
+		v.is("seen", "200,200")
 	})
 	b.run(t, "pop-ups", func(t *testing.T, v *visit) {
 		v.open(`<button id=b onclick="window.open('/plain'); for (let i = 0; i < 10; i++) window.open('/plain')">Open</button>`)

@@ -2,6 +2,8 @@ package drive_test
 
 import (
 	"context"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,6 +52,25 @@ func TestTheMouse(t *testing.T) {
 		v.shows(`button "Hit"`, "far down")
 		note := v.find(`textbox "Note"`)
 		v.isIn(&note, "(e) => location.hostname + typeof seen + e.value", "c.testobjectfar down")
+	})
+	b.run(t, "in documents that may run no script", func(_ *testing.T, v *visit) {
+		v.serve("/inner", `<input type=checkbox aria-label=Inner>`)
+		v.mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Security-Policy", "sandbox")
+			fmt.Fprint(w, `<html><input aria-label=Outer><iframe src=/inner></iframe>`)
+		})
+		v.do(v.goTo("/"))
+		v.do(v.typeIn(`"Outer"`, "typed", drive.Typing{}))
+		v.do(v.click(`"Inner"`))
+		v.shows("typed", "[checked]")
+	})
+	b.run(t, "in a frame that a script wrote, and one that loads on a click", func(_ *testing.T, v *visit) {
+		v.open(`<iframe id=f></iframe><button id=b onclick="const g = document.createElement('iframe'); g.src = '/plain'; document.body.append(g); g.contentWindow.x = 1">Add</button>
+			<script>f.contentDocument.write('<button onclick="parent.seen.push(1)">Written</button>'); f.contentDocument.close()</script>`)
+		v.do(v.click(`button "Written"`))
+		v.do(v.click("#b"))
+		v.do(v.click(`button "Go"`))
+		v.is("[seen, frames[1].document.title]", "1,works")
 	})
 	b.run(t, "hover, the wheel, points and the viewport", func(t *testing.T, v *visit) {
 		v.open(`<body style="margin: 0; height: 5000px" onclick="seen.push(event.clientX, event.clientY)"><p id=p onmouseenter="seen.push('over')">P</p>`)

@@ -8,6 +8,8 @@ globalThis.driveQuiet = (() => {
   /** Waits until a frame has been drawn. A document out of view draws none.
    * @returns {Promise<void>} */
   const frame = () => new Promise((resolve) => {
+    // Where scripts are off, as in a sandbox, no callback would ever come, and nothing changes.
+    if (matchMedia("(scripting: none)").matches) return resolve();
     const fallback = setTimeout(resolve, 100);
     requestAnimationFrame(() => {
       clearTimeout(fallback);

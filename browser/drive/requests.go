@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 )
 
 const (
-	mostRequests   = 1000 // kept for a tab
-	toStartReading = 200 * time.Millisecond
+	mostRequests = 1000 // kept for a tab
+	mostSilence  = 200 * time.Millisecond
 )
 
 type request struct {
@@ -28,11 +29,14 @@ type request struct {
 	method, url string
 	scripted    bool // by fetch or XMLHttpRequest
 	document    bool
-	unread      bool // the page has its status, and seems not to want its body
-	reading     bool
 	began       int
 	status      int
 	failure     string
+
+	uncached bool  // its answer is marked no-store
+	left     int64 // bytes still to come of that, if it is known
+	lapsed   bool
+	timer    *time.Timer
 }
 
 // endpoint is what the rounds of a poll have in common.
@@ -87,7 +91,7 @@ func (l *requestLog) markPolls() {
 }
 
 func (l *requestLog) awaits(r *request) bool {
-	return r.scripted && !r.unread && !l.polls[r.endpoint()]
+	return r.scripted && !r.lapsed && !l.polls[r.endpoint()]
 }
 
 func (l *requestLog) pending(since int) (count int) {
@@ -128,14 +132,22 @@ func (d *Driver) followRequests() {
 		r.status = int(e.Response.Status)
 		if e.Response.MimeType == "text/event-stream" || r.status == http.StatusNoContent {
 			s.requests.end(e.RequestID, "", d.clock)
-		} else if r.scripted && noStore(e.Response) {
-			// Chrome never ends such a request if the page does not read its body, and no event says that it will not.
-			time.AfterFunc(toStartReading, func() { d.change(func() { r.unread = !r.reading }) })
+		} else if r.scripted && strings.Contains(header(e.Response, "Cache-Control"), "no-store") {
+			r.uncached = true
+			r.left, _ = strconv.ParseInt(header(e.Response, "Content-Length"), 10, 64)
+			if header(e.Response, "Content-Encoding") != "" {
+				r.left = 0
+			}
+			d.lapse(r)
 		}
 	})
 	follow(d, network.DataReceived, func(s *state, _ chrome.Session, e *network.EventDataReceived) {
-		if r := s.requests.byID[e.RequestID]; r != nil {
-			r.reading, r.unread = true, false
+		if r := s.requests.byID[e.RequestID]; r != nil && r.uncached && e.DataLength > 0 {
+			if r.left -= e.DataLength; r.left == 0 {
+				s.requests.end(e.RequestID, "", d.clock)
+			} else {
+				d.lapse(r)
+			}
 		}
 	})
 	follow(d, network.LoadingFinished, func(s *state, _ chrome.Session, e *network.EventLoadingFinished) {
@@ -151,13 +163,23 @@ func (d *Driver) followRequests() {
 	})
 }
 
-func noStore(response *network.Response) bool {
-	for name, value := range response.Headers {
-		if text, _ := value.(string); strings.EqualFold(name, "Cache-Control") && strings.Contains(strings.ToLower(text), "no-store") {
-			return true
+// lapse stops the wait for an uncached request unless more of it comes soon. Chrome
+// never ends one whose body the page does not read, and no event says that it will not.
+func (d *Driver) lapse(r *request) {
+	if r.lapsed = false; r.timer == nil {
+		r.timer = time.AfterFunc(mostSilence, func() { d.change(func() { r.lapsed = true }) })
+	} else {
+		r.timer.Reset(mostSilence)
+	}
+}
+
+func header(response *network.Response, name string) string {
+	for key, value := range response.Headers {
+		if text, _ := value.(string); strings.EqualFold(key, name) {
+			return strings.ToLower(text)
 		}
 	}
-	return false
+	return ""
 }
 
 // Requests lists the requests of the tab's document whose address matches a regular

@@ -140,12 +140,13 @@ func (d *Driver) unstick(ctx context.Context, tab *tabs.Tab, patience time.Durat
 func (d *Driver) stop(ctx context.Context, session chrome.Session) bool {
 	// A script that a timer restarts lets a command through now and then, so one answer proves nothing.
 	const pause = `new Promise((resolve) => setTimeout(resolve, 30))`
+	patience := d.config.Limits.Script / 8
 	for _, probe := range []string{pause, clearTimers, clearTimers, clearTimers} {
 		chrome.Send(session, runtime.TerminateExecution, cdp.Empty{})
-		patience := d.config.Limits.Script / 5
 		if d.answers(ctx, session, probe, patience) && (probe == pause || d.answers(ctx, session, pause, patience)) {
 			return true
 		}
+		patience *= 2
 	}
 	return false
 }
