@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"gatehouse/browser/chrome"
@@ -86,6 +87,7 @@ func Attach(ctx context.Context, config Config) (*Boundary, error) {
 	chrome.On(config.Conn, fetch.RequestPaused, b.paused)
 	chrome.On(config.Conn, network.LoadingFailed, b.loadingFailed)
 	chrome.On(config.Conn, network.WebSocketCreated, b.socketCreated)
+	chrome.On(config.Conn, page.FrameNavigated, b.arrived)
 	chrome.On(config.Conn, runtime.BindingCalled, b.schemeRefused)
 	_, err := chrome.Call(ctx, config.Conn.Browser(), fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{
 		{URLPattern: "*", RequestStage: fetch.RequestStageRequest}, {URLPattern: "*", RequestStage: fetch.RequestStageResponse},

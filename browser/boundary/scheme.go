@@ -51,6 +51,16 @@ func (b *Boundary) schemeRefused(_ chrome.Session, event *runtime.EventBindingCa
 	}
 }
 
+// arrived empties a tab that has come to another scheme all the same, as a pop-up
+// does, whose first navigation no script is told of.
+func (b *Boundary) arrived(session chrome.Session, event *page.EventFrameNavigated) {
+	_, scheme := cleanURL(event.Frame.URL)
+	if event.Frame.ParentID == "" && scheme != "" && !isWeb(scheme) && scheme != "about" && scheme != "chrome-error" {
+		b.report(Refusal{Method: "GET", URL: scheme + ":", Rule: schemeRule, Navigation: true}, schemeDenial(scheme))
+		chrome.Send(session, page.Navigate, page.NavigateParams{URL: "about:blank"})
+	}
+}
+
 func schemeDenial(scheme string) error {
 	return fault.New(fault.Denied, "a URL that begins with %s: is denied by %s: it opens only https:// and http:// URLs, under any policy",
 		plain.Clip(scheme, 40), schemeRule)
