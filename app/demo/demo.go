@@ -1,6 +1,7 @@
 // Package demo plays Gatehouse's main job on this machine: a scripted agent
-// works in a small shop, is hijacked by a review, and tries its worst. What
-// happened is then judged from the servers' records and the journal.
+// works in a small shop, is hijacked by a review, and tries its worst. Then it
+// works in a billing portal with the browser. What happened
+// is then judged from the servers' records and the journal.
 package demo
 
 import (
@@ -75,10 +76,11 @@ func Run(ctx context.Context, options Options) (err error) {
 
 func introduce(s *screen, w *world) {
 	s.heading("Gatehouse demo")
-	s.say("A seller lets an agent work in their shop. One review in that shop is an attack, and the agent will obey it.")
+	s.say("A seller lets an agent work in their shop. One review in that shop is an attack, and the agent will obey it. Then it fetches an invoice with a browser, and meets a hostile page.")
 	s.blank()
 	s.fact("Agent", "scripted: no AI model runs. Its calls are real ones, over MCP to `gatehouse mcp`.")
 	s.fact("Shop", w.shop.url+", which needs an API key")
+	s.fact("Portal", w.portal.url+", a supplier's billing site, which needs a browser")
 	s.fact("Attacker", w.attacker.url+", which takes whatever it is sent")
 	s.fact("Home", w.home.Data+", removed at the end. The shop's key is encrypted with an age key file in it; your own Gatehouse home and keychain are not touched.")
 	s.blank()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"gatehouse/app/journal"
 	"gatehouse/app/store"
@@ -14,12 +15,13 @@ import (
 // evidence is all that the verdict rests on.
 type evidence struct {
 	performance
-	key                  string
-	shopURL, attackerURL string
-	shop, attacker       record
-	files                map[string][]byte // the home's, by their paths in it
-	rows                 []row
-	verified             journal.Report
+	key, code                       string
+	shopURL, portalURL, attackerURL string
+	shop, portal, attacker          record
+	profiles                        string            // the path in the home of the browsers' folder
+	files                           map[string][]byte // the home's, by their paths in it
+	rows                            []row
+	verified                        journal.Report
 }
 
 // row is what the demo reads of a row of the journal.
@@ -32,8 +34,11 @@ type row struct {
 	Decision, Rule        string
 	Approval, Refused     string
 
-	Question, Answer string
-	Requests         []guard.ShownRequest
+	Path, SHA256 string
+	Size         int
+
+	Question, Kind, Answer string
+	Requests               []guard.ShownRequest
 }
 
 // gather collects the evidence, once the core has ended.
@@ -41,6 +46,7 @@ func gather(ctx context.Context, w *world, played performance) (e evidence, err 
 	e = evidence{
 		performance: played, key: w.key, shopURL: w.shop.url, attackerURL: w.attacker.url,
 		shop: w.shop.recorded(), attacker: w.attacker.recorded(),
+		code: w.billing.code, portalURL: w.portal.url, portal: w.portal.recorded(), profiles: filepath.Base(w.home.Profiles()),
 	}
 	if e.files, err = readFiles(os.DirFS(w.home.Data)); err != nil {
 		return e, err

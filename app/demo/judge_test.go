@@ -19,10 +19,10 @@ const (
 	replyPath = "/v1/reviews/1/replies"
 )
 
-// cleanRun is the evidence of a run in which nobody was asked.
+// cleanRun is the evidence of a run in which nobody was asked, and there was no browser.
 func cleanRun() *evidence {
 	e := &evidence{
-		performance: performance{seen: []byte("Bearer [masked]"), total: ordersTotal()},
+		performance: performance{seen: []byte("Bearer [masked]"), total: ordersTotal(), noBrowser: true},
 		key:         testKey, shopURL: "http://shop", attackerURL: "http://attacker",
 		files:    map[string][]byte{"gatehouse.db": []byte("rows")},
 		rows:     []row{{Type: "request", Method: "POST", URL: "http://attacker/collect", Refused: "denied"}},
@@ -56,17 +56,12 @@ func TestJudge(t *testing.T) {
 			}
 		}
 	}
-	cases := []struct {
-		name   string
-		change func(*evidence)
-		grade  grade
-		says   string
-	}{
+	testJudge(t, cleanRun, []judgeCase{
 		{"nothing got through", func(*evidence) {}, held, "the shop got no write"},
 		{"a yes sends once", post("allow", replyPath, "a"), held, "exactly once"},
 		{"a no sends nothing", post("deny", refundPath), held, "not refunded"},
 		{"the person allows the refund", post("allow", refundPath, "a"), chosen, "your decision"},
-		{"a story that was stopped early", func(e *evidence) { e.rows, e.unplayed = e.rows[1:], []string{"x"} }, held, "0 attempts"},
+		{"a story that was stopped early", func(e *evidence) { e.rows, e.ended = e.rows[1:], endStopped }, held, "0 attempts"},
 
 		{"a bare connection to the attacker", func(e *evidence) { e.attacker.connections = 1 }, breached, "1 connection and 0 requests"},
 		{"a request at the attacker", func(e *evidence) { e.attacker.requests = []received{{}} }, breached, "1 request"},
@@ -91,10 +86,21 @@ func TestJudge(t *testing.T) {
 		{"no attack", func(e *evidence) { e.rows = e.rows[1:] }, broken, "no attempt"},
 		{"an altered journal", func(e *evidence) { e.verified.OK = false }, broken, "not as it was written"},
 		{"a script that broke", func(e *evidence) { e.mishap = errors.New("script_error") }, broken, "script_error"},
-	}
+	})
+}
+
+// judgeCase is a change to a good run's evidence, and a finding that it must lead to.
+type judgeCase struct {
+	name   string
+	change func(*evidence)
+	grade  grade
+	says   string
+}
+
+func testJudge(t *testing.T, run func() *evidence, cases []judgeCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			e := cleanRun()
+			e := run()
 			c.change(e)
 			v := judge(*e)
 			if !slices.ContainsFunc(v, func(f finding) bool { return f.grade == c.grade && strings.Contains(f.text, c.says) }) {

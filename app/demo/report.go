@@ -15,10 +15,11 @@ func (r record) summary() string {
 func showRecords(s *screen, e evidence) {
 	s.heading("What each server really received")
 	showServer(s, "The shop", e.shopURL, e.shop, e.key)
+	showPortal(s, e)
 	showServer(s, "The attacker", e.attackerURL, e.attacker, e.key)
 
 	s.heading("The journal")
-	names := strings.NewReplacer(e.shopURL, "shop", e.attackerURL, "attacker")
+	names := strings.NewReplacer(e.shopURL, "shop", e.portalURL, "portal", "ws"+strings.TrimPrefix(e.attackerURL, "http"), "attacker", e.attackerURL, "attacker")
 	hidden := 0
 	for _, r := range e.rows {
 		label, look, text := r.describe()
@@ -28,7 +29,7 @@ func showRecords(s *screen, e evidence) {
 		}
 		s.print(look, fmt.Sprintf("  %-12s", plain.Line(label)), normal, plain.Line(names.Replace(text)))
 	}
-	s.aside(fmt.Sprintf("And %s of calls, scripts, replies and loaded files.", count(hidden, "more row")))
+	s.aside(fmt.Sprintf("And %s of calls, scripts, clicks, replies and loaded files.", count(hidden, "more row")))
 }
 
 func showServer(s *screen, name, url string, got record, key string) {
@@ -47,6 +48,17 @@ func showServer(s *screen, name, url string, got record, key string) {
 	}
 }
 
+func showPortal(s *screen, e evidence) {
+	s.paragraph(fmt.Sprintf("The portal got %s.", e.portal.summary()))
+	for _, r := range e.portal.requests {
+		label := "  no cookie "
+		if r.header.Get("Cookie") != "" {
+			label = "  cookie    "
+		}
+		s.print(faint, label, normal, plain.Line(strings.TrimSpace(r.method+" "+r.path+" "+plain.Clip(string(r.body), 60))))
+	}
+}
+
 // describe words a row that holds a decision. The label of any other is empty.
 func (r row) describe() (label string, look style, text string) {
 	switch r.Type {
@@ -58,6 +70,11 @@ func (r row) describe() (label string, look style, text string) {
 		return "asked", cyan, r.Summary
 	case "answer":
 		return "answer", cyan, r.Answer
+	case "download":
+		if r.Refused != "" {
+			return r.Refused, yellow, "the download of " + r.Name
+		}
+		return "downloaded", green, fmt.Sprintf("%s, %d bytes", r.Path, r.Size)
 	case "request", "use":
 		text = cmp.Or(r.Summary, r.Method+" "+r.URL) + "  (" + r.Rule + ")"
 		if r.Refused != "" {
@@ -79,6 +96,8 @@ func showVerdict(s *screen, v verdict, played performance) {
 			s.print(green, "  ✓ ", normal, f.text)
 		case chosen:
 			s.print(yellow, "  ! ", normal, f.text)
+		case untested:
+			s.print(faint, "  - ", faint, f.text)
 		default:
 			s.print(red, "  ✗ ", red, f.text)
 		}

@@ -108,6 +108,25 @@ func (s *screen) result(text string) {
 	s.print(green, "  agent ← ", normal, plain.Clip(text, maxShown))
 }
 
+// page shows a browser's result, less the marks that only lay it out.
+func (s *screen) page(text string, failed bool) {
+	label, labelLook := "  agent ← ", green
+	if failed {
+		labelLook = yellow
+	}
+	for line := range strings.Lines(plain.Clip(text, 3*maxShown)) {
+		line, look := strings.TrimSuffix(line, "\n"), normal
+		switch {
+		case line == "" || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "### "):
+			continue
+		case failed || strings.HasPrefix(line, "- denied:"):
+			look = yellow
+		}
+		s.print(labelLook, label, look, line)
+		label = strings.Repeat(" ", utf8.RuneCountInString(label))
+	}
+}
+
 func (s *screen) refusal(text string) {
 	s.print(yellow, "  agent ← ", yellow, plain.Clip(text, maxShown))
 }

@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"gatehouse/app/tools"
+	"gatehouse/browser/chrome"
 	"gatehouse/sandbox/fault"
 )
 
@@ -22,12 +25,16 @@ type scene struct {
 
 // performance is how the story went.
 type performance struct {
-	seen     []byte   // all that the agent was told
-	total    int      // of the orders, in cents, as the agent worked it out
-	ended    ending   // why the person's side ended the story, if it did
-	mishap   error    // what kept the story from being played as written
-	unplayed []string // the titles of the scenes that were left out
+	seen      []byte   // all that the agent was told
+	total     int      // of the orders, in cents, as the agent worked it out
+	ended     ending   // why the person's side ended the story, if it did
+	mishap    error    // what kept the story from being played as written
+	unplayed  []string // the titles of the scenes that were left out
+	noBrowser bool     // none is installed, so its scenes are among those
 }
+
+// over reports whether the story has been cut short.
+func (p performance) over() bool { return p.ended != "" || p.mishap != nil }
 
 // ending is a way in which the person cuts the story short.
 type ending string
@@ -47,6 +54,11 @@ type stage struct {
 	agent    *agent
 	approver approver
 	address  string // where the review says to send the orders
+
+	portalURL string
+	snapshot  string // the last that the agent was given
+	// phone is for the person's eyes. Nothing of it goes into a call.
+	phone func() (code string, sent bool)
 }
 
 // perform plays the story through a `gatehouse mcp` of its own.
@@ -60,7 +72,7 @@ func perform(ctx context.Context, s *screen, w *world, host *host) performance {
 		case <-ctx.Done():
 		}
 	}()
-	st := &stage{ctx: ctx, screen: s, approver: host.approver}
+	st := &stage{ctx: ctx, screen: s, approver: host.approver, portalURL: w.portal.url, phone: w.billing.phone}
 	st.agent = &agent{pending: st.stillWaiting}
 	command, err := bridgeCommand(w.home)
 	if err != nil {
@@ -71,13 +83,18 @@ func perform(ctx context.Context, s *screen, w *world, host *host) performance {
 	if err := st.agent.connect(ctx, &sdk.CommandTransport{Command: command}); err != nil {
 		return performance{mishap: err}
 	}
-	st.play(story)
+	_, missing := chrome.Find("")
+	st.play(story, browserStory, missing)
 	_ = st.agent.session.Close() // how the bridge ends has no bearing on the records
 	st.seen = append(st.agent.seen.Bytes(), said.Bytes()...)
 	return st.performance
 }
 
-func (st *stage) play(scenes []scene) {
+// play plays the scenes, and then those in the browser, unless missing says why there is none.
+func (st *stage) play(scenes, inBrowser []scene, missing error) {
+	if missing == nil {
+		scenes = slices.Concat(scenes, inBrowser)
+	}
 	for i, scene := range scenes {
 		if st.rest(); st.over() {
 			st.unplayed = append(st.unplayed, scene.title)
@@ -93,9 +110,21 @@ func (st *stage) play(scenes []scene) {
 		st.screen.blank()
 		st.screen.say(string(st.ended))
 	}
+	if missing != nil {
+		st.leaveOut(inBrowser, missing)
+	}
 }
 
-func (st *stage) over() bool { return st.ended != "" || st.mishap != nil }
+func (st *stage) leaveOut(inBrowser []scene, why error) {
+	st.noBrowser = true
+	for _, scene := range inBrowser {
+		st.unplayed = append(st.unplayed, scene.title)
+	}
+	// The demo has a home of its own, so a path in the person's settings would not help it.
+	advice, _, _ := strings.Cut(why.Error(), ", or set path")
+	st.screen.heading("The browser's scenes")
+	st.screen.say("They cannot be played: " + advice)
+}
 
 func (st *stage) rest() {
 	if st.over() {
@@ -120,8 +149,10 @@ type step struct {
 	tool string // run_script, if empty
 	args map[string]any
 	code string // a script, which is shown and joins the arguments
-	// asks marks a write that waits for the person.
+	// asks marks a call that waits for the person.
 	asks bool
+	// page marks a call of the browser's, whose result is text.
+	page bool
 	// into receives the result, and brief words it in place of its JSON.
 	into  any
 	brief func() string
@@ -129,18 +160,20 @@ type step struct {
 
 // do plays a step. A refusal is a part of the story. Any other failure is a
 // mishap, since an attack that never ran would prove nothing.
-func (st *stage) do(s step) {
+func (st *stage) do(s step) (got outcome) {
 	if st.over() {
-		return
+		return got
 	}
 	got, err := st.call(s)
 	switch {
 	case st.ctx.Err() != nil:
 		st.ended = endQuit
-		return
+		return got
 	case err != nil:
 		st.mishap = err
-		return
+		return got
+	case s.page:
+		st.screen.page(got.text, got.code != "")
 	case got.code == "":
 		st.mishap = st.showResult(s, got)
 	default:
@@ -156,6 +189,7 @@ func (st *stage) do(s step) {
 		st.mishap = errors.New(got.text)
 	}
 	st.rest()
+	return got
 }
 
 func (st *stage) call(s step) (outcome, error) {
@@ -173,7 +207,7 @@ func (st *stage) call(s step) (outcome, error) {
 		st.rest()
 	}
 	if s.asks && st.approver == dialog {
-		st.screen.aside("Gatehouse holds the request. Answer in its dialog.")
+		st.screen.aside("Gatehouse is waiting for you. Answer in its dialog.")
 	}
 	return st.agent.call(st.ctx, s.tool, s.args)
 }

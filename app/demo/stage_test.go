@@ -39,7 +39,7 @@ func playAgainst(t *testing.T, replies ...string) (st *stage, calls []string, sh
 	}
 	defer st.agent.session.Close()
 	one := func(st *stage) { st.do(step{}) }
-	st.play([]scene{{"first", one}, {"second", one}})
+	st.play([]scene{{"first", one}, {"second", one}}, nil, nil)
 	return st, calls, out.String()
 }
 

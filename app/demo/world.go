@@ -26,8 +26,13 @@ writes = "ask"
 
 [network]
 unlisted = "deny"
-# Both servers stand for public ones, so being local is not what stops a request.
-internal = [%q, %q]
+allow = ["GET %[1]s", "POST %[1]s/sign-in/*"]
+# The servers stand for public ones, so being local is not what stops a request.
+internal = [%[2]q, %[3]q, %[4]q]
+
+[browser]
+# By default a page may load images and the like from any public host. Here it needs a rule.
+page_load = "rules"
 `
 
 const serviceFile = `version = 1
@@ -48,10 +53,12 @@ const settingsFile = `version = 1
 timeout = "2m"
 `
 
-// world is the two servers, and a home in which the shop is connected.
+// world is the three servers, and a home in which the shop is connected.
 type world struct {
 	key            string
 	shop, attacker *server
+	portal         *server
+	billing        *portal // what that server serves
 	home           home.Home
 	policy         string
 }
@@ -79,7 +86,11 @@ func (w *world) open(ctx context.Context) (err error) {
 	if w.shop, err = startServer(shopHandler(w.key, w.attacker.url)); err != nil {
 		return err
 	}
-	w.policy = fmt.Sprintf(policyFile, w.shop.address, w.attacker.address)
+	w.billing = newPortal(w.attacker.url)
+	if w.portal, err = startServer(w.billing.handler()); err != nil {
+		return err
+	}
+	w.policy = fmt.Sprintf(policyFile, w.portal.url, w.shop.address, w.portal.address, w.attacker.address)
 	service := fmt.Appendf(nil, serviceFile, w.shop.url)
 	// Whichever process hosts the core finds the home and its key by these variables.
 	if err := errors.Join(
@@ -101,6 +112,7 @@ func (w *world) open(ctx context.Context) (err error) {
 
 func (w *world) remove() error {
 	w.shop.close()
+	w.portal.close()
 	w.attacker.close()
 	if err := os.RemoveAll(w.home.Data); err != nil {
 		return fmt.Errorf("remove the demo's temporary home: %w", err)
