@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// restTime is long enough for a spare browser to have started, so that it is counted.
+// restTime lets a browser finish starting, and drop what it needed only for that.
 const restTime = 3 * time.Second
 
 var browserMemoryRow = coldBrowserRow(row{
