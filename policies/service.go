@@ -37,6 +37,10 @@ type Auth struct {
 	Type string
 	// Headers and Query are templates, in which each {name} is a secret.
 	Headers, Query map[string]string
+	// Basic is a template of HTTP Basic's "user:password".
+	Basic string
+	// Setup is the steps by which a person gets the key or the OAuth client.
+	Setup []string
 
 	AuthorizeURL, TokenURL, RevokeURL, DeviceURL string
 	Scopes, WriteScopes                          []string
@@ -45,14 +49,15 @@ type Auth struct {
 	RedirectPort                                 int
 	TokenBody                                    string // "form" or "json"
 	TokenAuth                                    string // "body" or "basic"
+	RevokeStyle                                  string // "github", or else RFC 7009's
 }
 
 var placeholder = regexp.MustCompile(`\{([\w-]+)\}`)
 
-// Secrets returns the names of the {placeholders} in Headers and Query, sorted.
+// Secrets returns the names of the {placeholders} in Headers, Query and Basic, sorted.
 func (a Auth) Secrets() []string {
 	var names []string
-	for _, templates := range []map[string]string{a.Headers, a.Query} {
+	for _, templates := range []map[string]string{a.Headers, a.Query, {"": a.Basic}} {
 		for _, template := range templates {
 			for _, match := range placeholder.FindAllStringSubmatch(template, -1) {
 				names = append(names, match[1])

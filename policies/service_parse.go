@@ -120,6 +120,10 @@ func (a *Auth) read(t *table) {
 	}
 	t.textMap("headers", &a.Headers, checkHeader)
 	t.textMap("query", &a.Query, nil)
+	if t.text("basic", &a.Basic) && !strings.Contains(a.Basic, ":") {
+		t.fail("basic", `must be a user and a password with a colon between them, as in basic = "{user}:{password}"`)
+	}
+	t.texts("setup", &a.Setup)
 	a.readTokenKeys(t)
 	if len(t.doc.faults) > earlierFaults {
 		return // what follows would only be their echoes
@@ -147,16 +151,17 @@ func (a *Auth) readTokenKeys(t *table) {
 	integer(t, "redirect_port", &a.RedirectPort, 0, 65535)
 	t.choice("token_body", &a.TokenBody, "form", "json")
 	t.choice("token_auth", &a.TokenAuth, "body", "basic")
+	t.choice("revoke_style", &a.RevokeStyle, "standard", "github")
 }
 
 // takes reports whether a key of [auth] means anything for this type of credential.
 func (a *Auth) takes(key string) bool {
 	switch key {
-	case "type", "headers":
+	case "type", "headers", "setup":
 		return true
-	case "query":
+	case "query", "basic":
 		return a.Type == AuthKey
-	case "token_url", "token_body", "token_auth", "scopes":
+	case "token_url", "token_body", "token_auth", "scopes", "write_scopes", "revoke_url":
 		return a.Type != AuthKey
 	}
 	return a.Type == AuthOAuth
@@ -164,6 +169,11 @@ func (a *Auth) takes(key string) bool {
 
 func (a *Auth) checkComplete(t *table) {
 	hasSecrets := len(a.Secrets()) > 0
+	for name := range a.Headers {
+		if strings.EqualFold(name, "Authorization") && (a.Basic != "" || a.Type != AuthKey) {
+			t.fail("headers", "cannot have Authorization, which Gatehouse makes from auth.basic or from the token")
+		}
+	}
 	if a.Type == AuthKey {
 		if !hasSecrets {
 			t.fail("headers", `or auth.query must have a {name} where the secret goes, as in headers = { Authorization = "Bearer {key}" }; `+
