@@ -186,7 +186,10 @@ func (r *run) quiet(ctx context.Context, first bool) {
 	if touched := with(r.d, tab, func(s *state) *tabs.Frame { return s.touched }); touched != nil && touched != tab.Main {
 		_ = touched.Call(ctx, nil, `(first) => driveQuiet.settle(first)`, first)
 	}
-	_ = tab.Main.Call(ctx, nil, `(first) => driveQuiet.settle(first)`, first)
+	var closing bool
+	if _ = tab.Main.Call(ctx, &closing, `(first) => driveQuiet.settle(first)`, first); closing {
+		r.d.awaitFor(ctx, r.d.config.Limits.Requests, func() bool { return r.s.closed })
+	}
 }
 
 func (r *run) outcome() Outcome {

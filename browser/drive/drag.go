@@ -39,6 +39,9 @@ func (d *Driver) Drag(ctx context.Context, from, to sight.Element) error {
 	}
 	// Once the drag is on, what is dragged may cover the end or push it aside, so it is found now if it can be.
 	end, err := locate(ctx, to, toPoint, noScrolling)
+	if err == nil && end.Problem == "" {
+		err = d.admitAt(ctx, to.Frame, end.local)
+	}
 	if err != nil {
 		return err
 	}
@@ -63,6 +66,9 @@ func (d *Driver) DragAt(ctx context.Context, tab *tabs.Tab, startX, startY, endX
 	}
 	if err == nil {
 		err = d.admitAt(ctx, tab.Main, start)
+	}
+	if err == nil {
+		err = d.admitAt(ctx, tab.Main, end) // now, since letting go early would make a click
 	}
 	if err != nil {
 		return err

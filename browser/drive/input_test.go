@@ -192,7 +192,7 @@ func TestInputThatIsNotSent(t *testing.T) {
 	for host, want := range map[string]string{"barred.test": "", "open.test": "mousedown,keydown"} {
 		b.run(t, "to a frame of "+host+" in a closed shadow root", func(t *testing.T, v *visit) {
 			v.serve("/inner", `<input id=i style="position: fixed; inset: 0; width: 100%; height: 100%"><script>onmousedown = onkeydown = e => document.title = seen = [...seen, e.type]</script>`)
-			v.open(`<div id=host style="position: fixed; left: 0; top: 0"></div><script>const root = host.attachShadow({mode: "closed"})
+			v.open(`<div id=host style="position: fixed; left: 0; top: 0"></div><script>onmousedown = () => seen.push(1); const root = host.attachShadow({mode: "closed"})
 				root.innerHTML = '<iframe src="http://` + host + `:PORT/inner"></iframe>'</script>`)
 			inner := v.tab.Frames()[1]
 			field := v.find("#host")
@@ -215,6 +215,7 @@ func TestInputThatIsNotSent(t *testing.T) {
 					v.fails(act, fault.Denied, "barred frame")
 				}
 			}
+			v.is("seen", "")
 			var got string
 			if must(t, inner.Call(v.ctx, &got, `() => document.title`)); got != want {
 				t.Errorf("the frame got %q, want %q", got, want)

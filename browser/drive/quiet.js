@@ -27,7 +27,8 @@ globalThis.driveQuiet = (() => {
     },
 
     /** Returns after a frame in which nothing changed, with no short timer to come.
-     * @param {boolean} first whether this is the action's first wait, which may be the longest */
+     * @param {boolean} first whether this is the action's first wait, which may be the longest
+     * @returns {Promise<boolean>} whether the window has asked to be closed */
     async settle(first) {
       let changed = false;
       const observer = new MutationObserver(() => { changed = true; });
@@ -44,6 +45,7 @@ globalThis.driveQuiet = (() => {
       }
       restless = changed;
       observer.disconnect();
+      return window.closed;
     },
   };
 })();
