@@ -16,10 +16,15 @@ type Service struct {
 	Origins                                 []string // as URL.Origin spells them
 	Reads, Writes, EachTime, Never, GraphQL Patterns
 	Auth                                    Auth
+	Operations                              []Described
+	RateLimit                               RateLimit
 }
 
 // lists reports whether the service's file lists the operation at u's origin.
 func (s *Service) lists(method string, u *URL) bool {
+	if home := s.homeOf(method, u.path); home != "" {
+		return home == u.origin
+	}
 	t, ok := newTarget(u)
 	return ok && slices.ContainsFunc([]Patterns{s.Reads, s.Writes, s.EachTime, s.Never, s.GraphQL},
 		func(operations Patterns) bool { return operations.possibly(method, &t) != nil })

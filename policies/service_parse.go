@@ -44,6 +44,8 @@ func ParseService(name, file string, data []byte, base func(name string) *Servic
 	top.patterns("never", originOptional, &s.Never)
 	top.patterns("graphql", originOptional|noMethods, &s.GraphQL)
 	s.Auth.read(top.table("auth"))
+	s.RateLimit.read(top.table("rate_limit"))
+	top.operations("operations", &s.Operations)
 	if err := top.doc.err(); err != nil {
 		return nil, err
 	}

@@ -51,6 +51,8 @@ func (w *widenings) service(name string, access ServiceAccess, was, now *Service
 	if !slices.Equal(was.Origins, now.Origins) {
 		w.add("%s: is at %q in place of %q", label, now.Origins, was.Origins)
 	}
+	w.each(label, ": a bare path may go to %q", was.placed(), now.placed())
+	w.each(label, ": a bare path may no longer go to %q", now.placed(), was.placed())
 	w.each(label, ": %q counts as a read", was.Reads.Strings(), now.Reads.Strings())
 	w.each(label, ": %q is no longer a known write", now.Writes.Strings(), was.Writes.Strings())
 	w.each(label, ": one yes may cover many of %q", now.EachTime.Strings(), was.EachTime.Strings())

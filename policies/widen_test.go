@@ -208,7 +208,7 @@ func TestEveryFieldIsClassified(t *testing.T) {
 		walk(kind, "", known)
 	}
 	check(reflect.TypeFor[Policy](), policyWidenCases, "Hash", "Tests", "file")
-	check(reflect.TypeFor[Service](), serviceWidenCases, "Hash", "Name", "Title", "BuiltIn")
+	check(reflect.TypeFor[Service](), serviceWidenCases, "Hash", "Name", "Title", "BuiltIn", "Operations", "RateLimit")
 	check(reflect.TypeFor[Settings](), settingsWidenCases, "Hash")
 }
 
