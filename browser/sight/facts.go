@@ -2,6 +2,7 @@ package sight
 
 import (
 	"context"
+	"crypto/rand"
 	"strconv"
 	"strings"
 	"sync"
@@ -63,12 +64,11 @@ func (s *Sight) teach(ctx context.Context, frame *tabs.Frame, listeners bool) er
 		}
 	}
 	if listeners {
-		// Without Pierce, only the listeners of Gatehouse's own world are listed.
-		found, err := chrome.Call(ctx, frame.Session(), domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: root, Depth: new(int64(-1)), Pierce: new(true)})
+		found, err := listenersIn(ctx, frame, root)
 		if err != nil {
 			return err
 		}
-		for _, listener := range found.Listeners {
+		for _, listener := range found {
 			if pressEvents[listener.Type] && !t.listeners[listener.BackendNodeID] && len(facts) < maxFacts {
 				facts = append(facts, fact{listener.BackendNodeID, "listener"})
 			}
@@ -87,6 +87,24 @@ func (s *Sight) teach(ctx context.Context, frame *tabs.Frame, listeners bool) er
 	return nil
 }
 
+// listenersIn lists the page's listeners. It asks through the page's own object
+// for the document: asked through Gatehouse's, Chrome now and then leaves an
+// object of the page's world in Gatehouse's, in place of a node that has a listener.
+func listenersIn(ctx context.Context, frame *tabs.Frame, document runtime.RemoteObjectID) ([]*domdebugger.EventListener, error) {
+	session := frame.Session()
+	described, err := chrome.Call(ctx, session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: document, Depth: new(int64(0))})
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := chrome.Call(ctx, session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.BackendNodeID})
+	if err != nil {
+		return nil, err
+	}
+	defer release(frame, theirs.Object.ObjectID)
+	found, err := chrome.Call(ctx, session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: theirs.Object.ObjectID, Depth: new(int64(-1)), Pierce: new(true)})
+	return found.Listeners, err
+}
+
 func (s *Sight) toldTo(key toldKey) *told {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -100,11 +118,12 @@ func tell(ctx context.Context, frame *tabs.Frame, world runtime.ExecutionContext
 	if len(facts) == 0 {
 		return nil
 	}
+	group := rand.Text() // frames of one session are told at the same time
 	replies := make([]func(context.Context) (dom.ResolveNodeResult, error), len(facts))
 	for i, f := range facts {
-		replies[i] = chrome.Send(frame.Session(), dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: f.node, ExecutionContextID: world, ObjectGroup: "facts"})
+		replies[i] = chrome.Send(frame.Session(), dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: f.node, ExecutionContextID: world, ObjectGroup: group})
 	}
-	defer chrome.Send(frame.Session(), runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "facts"})
+	defer chrome.Send(frame.Session(), runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
 	whats, args := []string{}, []any{nil}
 	for i, reply := range replies {
 		// A node may have gone since, or be of another frame.

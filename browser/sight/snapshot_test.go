@@ -7,6 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/heapprofiler"
+
+	"gatehouse/browser/chrome"
 	"gatehouse/sandbox/fault"
 )
 
@@ -62,7 +66,10 @@ func framesAndShadowsAreInPlace(v *visitor) {
 	v.has(v.find("deepest", ""), `button "Deepest"`)
 
 	// Another origin of the same site shares the process, and the list of listeners.
+	// The page's own objects for the nodes are collected first, as they are in time on any page.
 	v.open(v.frame("sub.main", `<b id=s>Near</b><input id=p type=password value=hunter2><script>s.onclick = p.onclick = () => {}</script>`))
+	_, err := chrome.Call(v.ctx, v.tab.Session, heapprofiler.CollectGarbage, cdp.Empty{})
+	v.check(err)
 	v.has(v.snapshot(), "generic [clickable]: Near", "textbox: <secret>")
 }
 

@@ -125,7 +125,6 @@ function learn(facts, nodes) {
     naturalise(node);
     if (node instanceof ShadowRoot) {
       closedRoots.set(node.host, node);
-      node.addEventListener("input", noteEvent, true);
     } else if (node instanceof Element && facts[i] === "listener") {
       listening.add(node);
     } else if (node instanceof Element) {
