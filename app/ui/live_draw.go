@@ -45,7 +45,9 @@ func (w *liveWindow) drawLive(p *pen, size fyne.Size) {
 func (w *liveWindow) drawAsk(p *pen, width float32) {
 	const askerWidth, reasonLabel = 300, "The agent says"
 	q := w.question
-	p.text(taskFont, taskFont.head(strings.TrimSuffix(q.Title, "?")+", then press Done", width-askerWidth-3*liveMargin), liveMargin, 10)
+	// The title's origin is where the page began. The bar alone says where it is.
+	task, _, _ := strings.Cut(strings.TrimSuffix(q.Title, "?"), " at ")
+	p.text(taskFont, taskFont.head(task+", then press Done", width-askerWidth-3*liveMargin), liveMargin, 10)
 	for _, fact := range q.Facts {
 		if fact.Label == "Asked by" {
 			p.textBefore(smallFont, smallFont.tail(fact.Value, askerWidth), width-liveMargin, 14)

@@ -43,6 +43,10 @@ type look struct{ fyne.Theme }
 func newLook() look { return look{theme.DefaultTheme()} }
 
 func (l look) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+	// With no preference Fyne's own colours would be dark, beside our light ones.
+	if variant != theme.VariantDark {
+		variant = theme.VariantLight
+	}
 	pair, ok := palette[name]
 	if !ok {
 		return l.Theme.Color(name, variant)
