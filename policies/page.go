@@ -87,44 +87,63 @@ func (r *Rules) decideAs(req Request, method string) Decision {
 	return r.decide(req)
 }
 
+// pageCall is a browser's request as the table sees it.
+type pageCall struct {
+	*Page
+	get, ownSite, captcha bool
+	// An internal host is not public, and is near only to a page of its site that is internal too.
+	public, near bool
+}
+
+func (r *Rules) newPageCall(c *call) pageCall {
+	internal := r.Policy.Network.Internal
+	sender, err := ParseURL(c.page.Origin)
+	p := pageCall{Page: c.page, get: isGet(c.method), ownSite: err == nil && sender.Site() == c.url.Site(), public: !internal.contains(c.url)}
+	p.near = p.public || p.ownSite && internal.contains(sender)
+	p.captcha = p.public && captchas().surely(c.method, &c.target) != nil
+	return p
+}
+
+func (p pageCall) passesInHandOver() bool {
+	return p.HandOver && (p.captcha || p.get && p.public || !p.get && p.near && !p.Entered)
+}
+
+func (p pageCall) isPageLoad() bool {
+	switch {
+	case p.Evaluated:
+		return false
+	case p.captcha:
+		return true
+	case p.get:
+		return p.public && (!p.SignedIn || p.ownSite && !p.Foreign)
+	}
+	return p.ownSite && p.near && !p.SignedIn && !p.Acted
+}
+
 // byTable decides a browser's request that no rule covers. A person who is asked
 // about every tracker learns to say yes, so most get no question.
 func (r *Rules) byTable(c *call, unlisted Decision) Decision {
-	page, network := c.page, &r.Policy.Network
-	sender, err := ParseURL(page.Origin)
-	ownSite := err == nil && sender.Site() == c.url.Site()
-	// An internal host is opened by a rule, or to a page that a rule has opened there.
-	public := !network.Internal.contains(c.url)
-	near := public || ownSite && network.Internal.contains(sender)
-	get := isGet(c.method)
-	captcha := public && (get || c.method == "POST") && captchas().surely("GET", &c.target) != nil
-	pageLoad := r.Policy.Browser.PageLoad && !page.Evaluated
-
-	asUnlisted := func(row Row) Decision {
-		unlisted.Row = row
-		return unlisted
-	}
+	p := r.newPageCall(c)
+	ownWrite := !p.get && p.ownSite
 	switch {
-	case page.Kind == Beacon:
-		return Decision{Row: RowBeacon, Rule: "network.unlisted", Reason: "no rule covers this beacon, ping or report"}
-	case page.HandOver && (get && public || captcha || !get && near && !page.Entered):
+	case p.Kind == Beacon:
+		return Decision{Row: RowBeacon, Rule: unlisted.Rule, Reason: "no rule covers this beacon, ping or report"}
+	case p.passesInHandOver():
 		return Decision{Verdict: Allow, Row: RowHandOver, Rule: "the hand-over", Reason: "the person has the page"}
-	case page.Kind == Navigation || page.Kind == Form:
-		return asUnlisted(RowNavigation)
-	case page.HandOver && !get && ownSite:
-		return asUnlisted(RowHandOver)
-	case pageLoad && (captcha ||
-		get && public && (!page.SignedIn || ownSite && !page.Foreign) ||
-		!get && ownSite && near && !page.SignedIn && !page.Acted):
+	case p.Kind == Navigation || p.Kind == Form:
+		unlisted.Row = RowNavigation
+	case p.HandOver && ownWrite:
+		unlisted.Row = RowHandOver
+	case r.Policy.Browser.PageLoad && p.isPageLoad():
 		return Decision{Verdict: Allow, Row: RowPageLoad, Rule: "browser.page_load", Reason: "it is part of loading a page"}
-	case !get && ownSite && page.During && (page.SignedIn || page.Ask):
-		return asUnlisted(RowAction)
+	case ownWrite && p.During && (p.SignedIn || p.Ask):
+		unlisted.Row = RowAction
+	default:
+		way := strings.Replace(c.advice("network"), ", add", ", the person can add", 1)
+		if ownWrite && unlisted.Verdict == Ask {
+			way = "; if your action needs it, do that again with `ask: true`, and the person is asked"
+		}
+		return Decision{Row: RowOther, Rule: unlisted.Rule, Reason: "no rule covers this request of the page's" + way}
 	}
-	reason := "no rule covers this request of the page's"
-	if !get && ownSite && network.Unlisted == Ask {
-		reason += "; if your action needs it, do that again with `ask: true`, and the person is asked"
-	} else {
-		reason += strings.Replace(c.advice("network"), ", add", ", the person can add", 1)
-	}
-	return Decision{Row: RowOther, Rule: "network.unlisted", Reason: reason}
+	return unlisted
 }

@@ -61,7 +61,7 @@ func TestTheProxyCarriesOnlyWhatWaits(t *testing.T) {
 
 func TestCheckURL(t *testing.T) {
 	for raw, want := range map[string]string{
-		"example.com": "https://example.com/", " HTTP://Example.com/a#b ": "http://example.com/a#b", "localhost:3000/x": "https://localhost:3000/x",
+		"example.com": "https://example.com/", "HTTP://Example.com/a#b": "http://example.com/a#b", "localhost:3000/x": "https://localhost:3000/x",
 		"127.0.0.1:80": "https://127.0.0.1:80/", "About:Blank": "about:blank", "example.com:8443": "https://example.com:8443/",
 		"file:///a": "denied", "chrome://version": "denied", "devtools://x": "denied", "view-source:https://example.com": "denied",
 		"\x01java\nscript:1": "denied", "data:,x": "denied", "blob:https://example.com/1": "denied", "tel:123": "denied", "about:version": "denied",

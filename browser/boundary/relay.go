@@ -106,9 +106,9 @@ func (b *Boundary) forward(ctx context.Context, c *client, request *http.Request
 
 	limit := &io.LimitedReader{R: server, N: gate.MaxHeaderSize}
 	replies := bufio.NewReader(limit)
-	reply, err := http.ReadResponse(replies, request)
+	reply, err := http.ReadResponse(replies, request) //nolint:bodyclose // Write closes it, and the connection ends here
 	for err == nil && reply.StatusCode < http.StatusOK {
-		reply, err = http.ReadResponse(replies, request)
+		reply, err = http.ReadResponse(replies, request) //nolint:bodyclose // Write closes it, and the connection ends here
 	}
 	if err == nil {
 		limit.N, reply.Close = math.MaxInt64, true

@@ -139,6 +139,8 @@ func (b *Boundary) authorize(ctx context.Context, at moment, from sender, reques
 	}
 	b.mu.Unlock()
 	page.Own = page.Own || facts.Evaluated
+	// The person may have typed a password into a field of any name.
+	page.Secret = page.Secret || facts.HandOver
 
 	// Only a wait for the person ends with its call. A page goes on loading when that has returned.
 	asking, cancel := context.WithCancelCause(onBehalf{ctx, caller})

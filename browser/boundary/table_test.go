@@ -58,7 +58,7 @@ func (r *rig) replay() {
 			PureQuery                   bool `json:"pure_query"`
 			Page                        *policies.Page
 		}
-		r.must(json.Unmarshal([]byte(text[strings.Index(text, "{"):]), &row))
+		r.must(json.Unmarshal([]byte(text[strings.Index(text, " {")+1:]), &row))
 		url, err := policies.ParseURL(row.URL)
 		r.must(err)
 		request := policies.Request{Method: row.Method, URL: url, Page: row.Page}
@@ -71,7 +71,7 @@ func (r *rig) replay() {
 	}
 }
 
-func TestTheTable(t *testing.T) {
+func TestTheTable(t *testing.T) { //nolint:gocyclo // its parts share one browser
 	r := newRig(t, pageLoads)
 	run := func(name string, test func(*testing.T)) {
 		t.Run(name, func(inner *testing.T) {
@@ -238,6 +238,9 @@ func TestTheTable(t *testing.T) {
 			t.Errorf("visited %s", sites)
 		}
 		r.neverArrived("/entered")
+		if len(r.rows.with("id.example/password", `"body_size":1`)) != 1 || len(r.rows.with("id.example/password", "body_sha256")) != 0 {
+			t.Errorf("rows: %s", r.rows.with("id.example/password"))
+		}
 	})
 
 	run("a signed-in site", func(t *testing.T) {
