@@ -140,7 +140,7 @@ func (g *drag) dispatch(kind input.DispatchDragEventType) reply {
 
 // finish lets go, also of a drag that has failed.
 func (g *drag) finish(ctx context.Context, failure error) error {
-	defer chrome.Send(g.tab.Session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
+	defer func() { chrome.Send(g.tab.Session, input.SetInterceptDrags, input.SetInterceptDragsParams{}) }()
 	var done reply
 	switch g.down = false; {
 	case g.data == nil:

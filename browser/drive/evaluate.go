@@ -45,7 +45,9 @@ func (d *Driver) Evaluate(ctx context.Context, tab *tabs.Tab, function string, e
 		return "", err
 	}
 	session := frame.Session()
-	defer chrome.Send(session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: evaluateGroup})
+	defer func() {
+		chrome.Send(session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: evaluateGroup})
+	}()
 	this, err := inPageWorld(ctx, session, element)
 	if err != nil {
 		return "", err
