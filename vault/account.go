@@ -1,10 +1,10 @@
 package vault
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -28,31 +28,51 @@ type account struct {
 	Type    string            `json:"type"`
 	Origins []string          `json:"origins"` // as the person saw them when connecting
 	Secrets map[string]string `json:"secrets"`
+	Login   *login            `json:"login,omitempty"`
 }
 
 func accountName(service string) string { return "service/" + service }
 
+// newAccount makes the record of a key, or of a plain token that stands in for OAuth.
 func newAccount(service *policies.Service, given map[string]string) (*account, error) {
-	if service.Auth.Type != policies.AuthKey {
-		return nil, fault.New(fault.Invalid, "%s has auth type %q, and only %q can be connected",
-			service.Name, service.Auth.Type, policies.AuthKey)
-	}
 	names := service.Auth.Secrets()
-	for _, name := range slices.Sorted(maps.Keys(given)) {
+	if service.Auth.Type != policies.AuthKey {
+		names = []string{PlainToken}
+	}
+	if err := checkNames(service, given, names); err != nil {
+		return nil, err
+	}
+	secrets, err := cleanSecrets(service, given, names)
+	if err != nil {
+		return nil, err
+	}
+	return &account{Version: accountVersion, Type: service.Auth.Type, Origins: slices.Clone(service.Origins), Secrets: secrets}, nil
+}
+
+func checkNames(service *policies.Service, given map[string]string, names []string) error {
+	for name := range given {
 		if !slices.Contains(names, name) {
 			// The stray name is not quoted: it may be a key pasted in the wrong place.
-			return nil, fault.New(fault.Invalid, "%s takes only these secrets: %s", service.Name, strings.Join(names, ", "))
+			return fault.New(fault.Invalid, "%s takes only these secrets: %s", service.Name, strings.Join(names, ", "))
 		}
 	}
+	return nil
+}
+
+func cleanSecrets(service *policies.Service, given map[string]string, names []string) (map[string]string, error) {
 	secrets := map[string]string{}
 	for _, name := range names {
-		value := strings.TrimFunc(given[name], func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+		value := trimSecret(given[name])
 		if problem := secretProblem(value); problem != "" {
 			return nil, fault.New(fault.Invalid, "the secret %q of %s %s", name, service.Name, problem)
 		}
 		secrets[name] = value
 	}
-	return &account{accountVersion, policies.AuthKey, slices.Clone(service.Origins), secrets}, nil
+	return secrets, nil
+}
+
+func trimSecret(value string) string {
+	return strings.TrimFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }
 
 func secretProblem(value string) string {
@@ -84,6 +104,9 @@ func (a *account) fill(service *policies.Service) (http.Header, url.Values, erro
 	if a.Type != service.Auth.Type {
 		return nil, nil, errors.New("its auth type has changed since it was connected")
 	}
+	if a.Type != policies.AuthKey {
+		return a.bearer(service), url.Values{}, nil
+	}
 	var pairs []string
 	for _, name := range service.Auth.Secrets() {
 		value, ok := a.Secrets[name]
@@ -99,6 +122,9 @@ func (a *account) fill(service *policies.Service) (http.Header, url.Values, erro
 	}
 	for name, template := range service.Auth.Query {
 		query.Set(name, replacer.Replace(template))
+	}
+	if service.Auth.Basic != "" {
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(replacer.Replace(service.Auth.Basic))))
 	}
 	return header, query, nil
 }

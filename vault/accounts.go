@@ -12,6 +12,7 @@ import (
 
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
+	"gatehouse/vault/oauth"
 )
 
 const (
@@ -26,60 +27,76 @@ const (
 // Accounts holds the credentials of connected services. It is safe for
 // concurrent use.
 type Accounts struct {
-	vault  *Vault
-	masker masker
+	vault     *Vault
+	masker    masker
+	transport http.RoundTripper
+	working   sync.WaitGroup // refreshes, and tries to store them
+	closing   chan struct{}
 
-	mu    sync.Mutex
-	loads map[string]*load
+	mu      sync.Mutex
+	loads   map[string]*load
+	unsaved map[string]*account
+	forced  map[string][]time.Time // when 401s lately caused a refresh
+	closed  bool
 }
 
-// load is one reading of an account, shared by all who need it.
+// load is one reading or refresh of an account, shared by all who need it.
 type load struct {
 	started time.Time
 	done    chan struct{} // closed once the rest is set
 	ended   time.Time
 	account *account
 	err     error
+
+	next *load // its latest refresh; guarded by Accounts.mu
 }
 
 // NewAccounts returns the accounts that are kept in a vault.
 func NewAccounts(vault *Vault) *Accounts {
-	return &Accounts{vault: vault, loads: map[string]*load{}}
+	return &Accounts{
+		vault: vault, transport: oauth.NewTransport(func() string { return "" }), closing: make(chan struct{}),
+		loads: map[string]*load{}, unsaved: map[string]*account{}, forced: map[string][]time.Time{},
+	}
 }
 
-// Connect stores a service's secrets, which from then on go only to the origins
-// that it has now. Bad secrets are a fault.Invalid, and change nothing.
+// Connect stores a service's key or plain token, which from then on goes only to the
+// origins that it has now. Bad secrets are a fault.Invalid, and change nothing.
 func (a *Accounts) Connect(ctx context.Context, service *policies.Service, secrets map[string]string) error {
 	account, err := newAccount(service, secrets)
 	if err != nil {
 		return err
 	}
+	return a.replace(ctx, service.Name, account)
+}
+
+func (a *Accounts) replace(ctx context.Context, name string, account *account) error {
+	defer a.Forget(name)
+	return a.vault.holding(ctx, name, func() error { return a.write(ctx, name, account) })
+}
+
+func (a *Accounts) write(ctx context.Context, name string, account *account) error {
+	a.learn(name, account)
 	stored, err := json.Marshal(account)
 	if err != nil {
 		return err
 	}
+	return a.vault.Set(ctx, accountName(name), stored)
+}
+
+func (a *Accounts) learn(name string, account *account) {
 	a.masker.learn(account.Secrets)
-	defer a.Forget(service.Name)
-	return a.vault.Set(ctx, accountName(service.Name), stored)
-}
-
-// Disconnect removes a service's secrets. They are still masked.
-func (a *Accounts) Disconnect(ctx context.Context, name string) (found bool, err error) {
-	defer a.Forget(name)
-	err = a.vault.Delete(ctx, accountName(name))
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
+	if l := account.Login; l != nil {
+		a.masker.learnTokens(name, l.Earlier, l.Token.Access, l.Token.Refresh)
 	}
-	return err == nil, err
 }
 
-// Connected reports whether a service has secrets stored.
+// Connected reports whether a service has secrets stored that are not known to be void.
 func (a *Accounts) Connected(ctx context.Context, name string) (bool, error) {
-	_, err := a.load(name, credentialStale).wait(ctx)
+	account, err := a.load(name, credentialStale).wait(ctx)
 	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoKeychain) {
 		return false, nil
 	}
-	return err == nil, err
+	return err == nil && account.ended(name) == nil, err
 }
 
 // Forget drops what is cached of a service, after another process changed it.
@@ -92,15 +109,18 @@ func (a *Accounts) Forget(name string) {
 // Credential returns what to add to a service's request, and the only origins
 // that may get it. The caller owns all three.
 func (a *Accounts) Credential(ctx context.Context, service *policies.Service) (header http.Header, query url.Values, origins []string, err error) {
-	account, err := a.load(service.Name, credentialStale).wait(ctx)
+	account, err := a.current(ctx, service.Name)
 	if err == nil {
 		header, query, err = account.fill(service)
 	}
+	_, worded := errors.AsType[*fault.Error](err)
 	switch {
 	case err == nil:
 		return header, query, slices.Clone(account.Origins), nil
 	case ctx.Err() != nil:
 		return nil, nil, nil, fault.Interrupted(ctx)
+	case worded:
+		return nil, nil, nil, err
 	case errors.Is(err, ErrNotFound):
 		return nil, nil, nil, fault.New(fault.NotConnected,
 			"%s is not connected; ask the person to run `gatehouse connect %[1]s`", service.Name)
@@ -162,7 +182,7 @@ func (a *Accounts) read(name string) (*account, error) {
 	}
 	account, err := parseAccount(stored)
 	if err == nil {
-		a.masker.learn(account.Secrets)
+		a.learn(name, account)
 	}
 	return account, err
 }

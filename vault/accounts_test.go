@@ -37,7 +37,7 @@ func TestAnAccountsLife(t *testing.T) {
 	wantError(t, err, "not_connected: ", `needs the secret "token"`)
 
 	for _, want := range []bool{true, false} {
-		if found, err := cli.Disconnect(ctx, "shop"); err != nil || found != want {
+		if found, err := cli.Disconnect(ctx, "shop"); err != nil || found != (Removal{Found: want, HadKey: want}) {
 			t.Error(found, err)
 		}
 	}

@@ -1,20 +1,28 @@
 package vault
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 )
 
-// masker replaces secrets in one pass, however many it knows. It forgets none:
-// a server may echo a key that has since been replaced.
+// masker replaces secrets in one pass, however many it knows. It forgets no key:
+// a server may echo one that has since been replaced.
 type masker struct {
 	mu    sync.Mutex // orders learners; mask takes no lock
 	index atomic.Pointer[index]
 	// folded has the same forms in lower case.
 	folded atomic.Pointer[index]
+
+	keys   map[string]bool
+	tokens map[string][]string // of each service, oldest first
 }
+
+// maxTokens is how many of a service's tokens are masked. Refreshes never end,
+// and a token that many have followed has run out.
+const maxTokens = 32
 
 // index finds the forms that may begin at a place. It is never changed once in use.
 type index struct {
@@ -32,8 +40,51 @@ type entry struct {
 func (m *masker) learn(secrets map[string]string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	next, folded := m.index.Load().clone(), m.folded.Load().clone()
-	for _, secret := range worthMasking(secrets) {
+	if m.keys == nil {
+		m.keys = map[string]bool{}
+	}
+	added := slices.DeleteFunc(worthMasking(secrets), func(secret string) bool { return m.keys[secret] })
+	for _, secret := range added {
+		m.keys[secret] = true
+	}
+	m.publish(m.index.Load(), m.folded.Load(), added)
+}
+
+// learnTokens makes these a service's newest tokens, and forgets its oldest.
+func (m *masker) learnTokens(service string, tokens ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.tokens == nil {
+		m.tokens = map[string][]string{}
+	}
+	kept := m.tokens[service]
+	var added []string
+	for _, token := range tokens {
+		if at := slices.Index(kept, token); at >= 0 {
+			kept = append(slices.Delete(kept, at, at+1), token)
+		} else if len(token) >= minSecret {
+			kept, added = append(kept, token), append(added, token)
+		}
+	}
+	if m.tokens[service] = kept; len(kept) <= maxTokens {
+		m.publish(m.index.Load(), m.folded.Load(), added)
+		return
+	}
+	m.tokens[service] = slices.Delete(kept, 0, len(kept)-maxTokens)
+	all := slices.Collect(maps.Keys(m.keys))
+	for _, kept := range m.tokens {
+		all = append(all, kept...)
+	}
+	m.publish(nil, nil, all)
+}
+
+// publish puts in use copies of two indexes, with more secrets in them.
+func (m *masker) publish(next, folded *index, secrets []string) {
+	if len(secrets) == 0 {
+		return
+	}
+	next, folded = next.clone(), folded.clone()
+	for _, secret := range secrets {
 		for _, f := range formsOf(secret) {
 			next.add(f)
 			f.text = string(lowerASCII([]byte(f.text)))

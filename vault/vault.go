@@ -114,12 +114,16 @@ func checkName(name string) error {
 
 // exclusively orders the updates of all of a home's processes.
 func exclusively(ctx context.Context, dir string, update func() error) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	return locking(ctx, filepath.Join(dir, "lock"), update)
+}
+
+func locking(ctx context.Context, path string, update func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fmt.Errorf("make the folder for secrets: %w", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(path)
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return fmt.Errorf("wait for another Gatehouse process to finish storing a secret: %w", err)
 	}

@@ -114,7 +114,7 @@ func disconnectCommand(env *environment) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if !found {
+			if !found.Found {
 				fmt.Fprintf(env.out, "%s was not connected.\n", name)
 				return control.CredentialChanged(cmd.Context(), env.home, name)
 			}

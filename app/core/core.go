@@ -18,6 +18,7 @@ import (
 	"gatehouse/app/control"
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
+	"gatehouse/app/marks"
 	"gatehouse/app/store"
 	"gatehouse/app/task"
 	"gatehouse/browser"
@@ -53,6 +54,7 @@ type Core struct {
 	options   Options
 	questions *ask.Queue
 	journal   *journal.Journal
+	marks *marks.Store
 	tasks     *task.Manager
 	watchers  watchers
 
@@ -106,6 +108,12 @@ func (c *Core) open() error {
 	c.sweep(files.Settings().JournalKeep)
 	secrets := OpenVault(h)
 	accounts := vault.NewAccounts(secrets)
+	accounts.UseProxy(func() string { return files.Settings().Proxy })
+	c.onClose(func() {
+		if err := accounts.Close(); err != nil {
+			c.options.Notice(err.Error())
+		}
+	})
 	// net/http logs the bytes of a reply that it did not ask for, which may echo a secret.
 	log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
 	exit := gate.New(gate.Config{
@@ -116,6 +124,7 @@ func (c *Core) open() error {
 
 	c.tasks = task.NewManager(task.Shared{
 		Home: h, Config: files, Journal: c.journal, Gate: exit, Isolates: isolates, Accounts: accounts,
+		Marks: c.marks,
 		Browsers: browser.Shared{
 			Profiles: h.Profiles(), Path: func() string { return files.Settings().BrowserPath }, Dialer: exit.Dialer(),
 			Logins: logins.Open(h.Logins(), secrets), CanShow: !c.options.Terminal,
@@ -153,7 +162,7 @@ func (c *Core) openJournal() error {
 	if err != nil {
 		return err
 	}
-	c.journal = journal.New(db)
+	c.journal, c.marks = journal.New(db), marks.NewStore(db)
 	c.onClose(func() {
 		if err := errors.Join(c.journal.Close(), db.Close()); err != nil {
 			c.options.Notice("the journal's last rows could not be written: " + err.Error())
