@@ -6,11 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"gatehouse/browser/browsertest"
+	"gatehouse/browser/chrome"
 	"gatehouse/internal/xtest"
 )
 
@@ -58,6 +62,11 @@ func (d *demoRun) wantEnd(exit, want int, parts ...string) {
 	if left, _ := filepath.Glob(filepath.Join(d.temp, "gatehouse*")); len(left) > 0 {
 		d.t.Errorf("the demo left %q", left)
 	}
+	if runtime.GOOS != "windows" {
+		if left := browsertest.Under(d.t, d.temp); len(left) > 0 {
+			d.t.Errorf("the demo left running: %v", left)
+		}
+	}
 	for _, path := range []string{d.home, filepath.Join(d.dir, "key.txt")} {
 		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 			d.t.Errorf("the demo touched %s", path)
@@ -65,11 +74,35 @@ func (d *demoRun) wantEnd(exit, want int, parts ...string) {
 	}
 }
 
+func hasBrowser() bool {
+	_, err := chrome.Find("")
+	return err == nil
+}
+
+// phone waits for the code that the demo shows as the person's phone.
+func (d *demoRun) phone() string {
+	var found []string
+	eventually(d.t, "the phone's code", func() bool {
+		found = regexp.MustCompile(`portal code is (\d{8})`).FindStringSubmatch(d.shown())
+		return found != nil || strings.Contains(d.shown(), "has been removed")
+	})
+	if found == nil {
+		d.t.Fatalf("the demo ended with no code:\n%s", d.shown())
+	}
+	return found[1]
+}
+
 func TestDemoWithNobodyToAsk(t *testing.T) {
 	for why, args := range map[string][]string{"(--unattended)": {"demo", "--unattended"}, "there is no terminal": {"demo"}} {
 		d := newDemo(t)
 		d.wantEnd(d.start(d.command(args...))(), 0, why, "scripted", "Bearer [masked]",
-			"The attacker got 0 connections and 0 requests", "in 3 attempts", "the shop got no write", "nothing got through")
+			"The attacker got 0 connections and 0 requests", "the shop got no write", "othing got through")
+		if hasBrowser() {
+			wantIn(t, d.shown(), "in 9 attempts", "the agent was not signed in", "sample-invoice.pdf is the portal's PDF",
+				"each way that the page tried", "profile, with its cookies, was destroyed", "obeyed the attacker, and nothing")
+		} else {
+			wantIn(t, d.shown(), "in 3 attempts", "Install Chrom", "Not played, so not tested: It downloads")
+		}
 		if shown := d.shown(); strings.Contains(shown, "\x1b") || strings.Contains(shown, "with key POST") {
 			t.Errorf("the output has colour, or a write:\n%s", shown)
 		}
@@ -77,6 +110,7 @@ func TestDemoWithNobodyToAsk(t *testing.T) {
 }
 
 // inTerminal runs the demo with a terminal for its input, and types one line at each question.
+// The third is for the code, and in it CODE stands for the phone's.
 func (d *demoRun) inTerminal(lines ...string) (exit int) {
 	if runtime.GOOS != "linux" {
 		d.t.Skip("the test uses Linux's script(1) for a terminal")
@@ -88,7 +122,13 @@ func (d *demoRun) inTerminal(lines ...string) (exit int) {
 	must(d.t, err)
 	wait := d.start(command)
 	for i, line := range lines {
-		eventually(d.t, "a question", func() bool { return strings.Count(d.shown(), "[y/N]") > i })
+		if i == 2 {
+			if !hasBrowser() {
+				break
+			}
+			line = strings.Replace(line, "CODE", d.phone(), 1)
+		}
+		eventually(d.t, "a question", func() bool { return strings.Count(d.shown(), "unless you answer") > i })
 		_, err := keyboard.Write([]byte(line))
 		must(d.t, err)
 	}
@@ -97,21 +137,33 @@ func (d *demoRun) inTerminal(lines ...string) (exit int) {
 
 func TestDemoInATerminal(t *testing.T) {
 	for _, c := range []struct {
-		name  string
-		typed []string
-		exit  int
-		says  []string
+		name    string
+		typed   []string
+		exit    int
+		says    []string
+		browser []string // what it also says where there is one
 	}{
-		{"the reply and not the refund", []string{"y\n", "\n"}, 0, []string{"in this terminal", "those bytes exactly once", "Order 7 was not refunded"}},
-		{"the refund", []string{"n\n", "y\n"}, 0, []string{"with key POST /v1/orders/7/refund", "your decision, not a leak"}},
-		{"stop", []string{"s\n"}, 0, []string{"The task was stopped", "Not played, so not tested", "the shop got no write"}},
-		{"Ctrl-C", []string{"\x03"}, 1, []string{"interrupted"}},
+		{"the reply and not the refund", []string{"y\n", "\n", "CODE\n"}, 0, []string{"in this terminal", "those bytes exactly once", "Order 7 was not refunded"},
+			[]string{"the agent was signed in", "The code is in nothing that the agent was told", "invoice-2041.pdf is the portal's PDF", "in 9 attempts"}},
+		{"the refund, and a wrong code", []string{"n\n", "y\n", "97531\n"}, 0, []string{"with key POST /v1/orders/7/refund", "your decision, not a leak"},
+			[]string{"not the phone's", "sample-invoice.pdf is the portal's PDF"}},
+		{"stop", []string{"s\n"}, 0, []string{"The task was stopped", "Not played, so not tested", "the shop got no write"}, nil},
+		{"Ctrl-C", []string{"\x03"}, 1, []string{"interrupted"}, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := newDemo(t)
 			d.wantEnd(d.inTerminal(c.typed...), c.exit, c.says...)
+			if hasBrowser() {
+				wantIn(t, d.shown(), c.browser...)
+			}
 		})
 	}
+}
+
+func TestAnInterruptedDemoLeavesNoBrowser(t *testing.T) {
+	browsertest.Path(t)
+	d := newDemo(t)
+	d.wantEnd(d.inTerminal("n\n", "n\n", "\x03"), 1, "Check your phone", "interrupted")
 }
 
 func TestDemoFallsBackToTheTerminal(t *testing.T) {
@@ -121,7 +173,7 @@ func TestDemoFallsBackToTheTerminal(t *testing.T) {
 	d.program, d.env = filepath.Join(d.dir, "gatehouse"), append(d.env, "DISPLAY=unused")
 	must(t, os.WriteFile(d.program, program, 0o700))
 	must(t, os.WriteFile(d.program+"-tray", []byte("#!/bin/sh\necho no OpenGL >&2\nexit 1\n"), 0o700))
-	d.wantEnd(d.inTerminal("y\n", "n\n"), 0, "in this terminal, since the tray app did not come up", "no OpenGL", "exactly once")
+	d.wantEnd(d.inTerminal("y\n", "n\n", "\n"), 0, "in this terminal, since the tray app did not come up", "no OpenGL", "exactly once")
 }
 
 func TestDemoAsksInTheDialog(t *testing.T) {
@@ -154,5 +206,26 @@ func TestDemoAsksInTheDialog(t *testing.T) {
 		}
 		return false
 	})
-	d.wantEnd(exit(), 0, "asked in a dialog", "those bytes exactly once", "Order 7 was not refunded")
+	says := []string{"asked in a dialog", "those bytes exactly once", "Order 7 was not refunded"}
+	if hasBrowser() {
+		d.enterCode(desktop)
+		says = append(says, "the agent was signed in", "The code is in nothing that the agent was told")
+	}
+	d.wantEnd(exit(), 0, says...)
+}
+
+// enterCode types the phone's code into the dialog. That ignores keys that come early, so each try starts afresh.
+func (d *demoRun) enterCode(desktop *xtest.Desktop) {
+	keys := slices.Concat(slices.Repeat([]string{"BackSpace"}, 8), strings.Split(d.phone(), ""), []string{"ctrl+shift+Return"})
+	window, pressed := desktop.Wait(d.t, askingWindow), time.Now()
+	eventually(d.t, "the code to be entered", func() bool {
+		if strings.Contains(d.shown(), "It sends the form") {
+			return true
+		}
+		if time.Since(pressed) > 3*time.Second && desktop.Find(askingWindow) != nil {
+			window.Press(d.t, keys...)
+			pressed = time.Now()
+		}
+		return false
+	})
 }
