@@ -10,6 +10,8 @@ var disabledFeatures = []string{
 	// These call home, act without a page's request being seen, or keep a document alive after it has been left.
 	"AutofillServerCommunication", "BackForwardCache", "DialMediaRouteProvider", "GlobalMediaControls", "HttpsUpgrades",
 	"HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter", "OptimizationHints", "PaintHolding", "Prerender2", "Translate",
+	// Their reports are not intercepted, and would travel on a connection that is already open.
+	"NetworkErrorLogging", "Reporting",
 	// This would open a payment sheet; see withheldFromPages.
 	"WebPayments",
 	// These start processes for a window that nobody sees, and take more than half of the processor time of a start.

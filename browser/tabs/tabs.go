@@ -86,8 +86,12 @@ func follow[E any](t *Tabs, event cdp.Event[E], handle func(chrome.Session, *E))
 }
 
 // holdNew attaches to each new target of a type, and holds it until it is prepared.
-func holdNew(targetType string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: targetType}}}
+func holdNew(types ...string) target.SetAutoAttachParams {
+	var filter target.Filter
+	for _, targetType := range types {
+		filter = append(filter, target.Filter{{Type: targetType}}...)
+	}
+	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter}
 }
 
 // Await returns once the condition holds. It is checked after each change to a tab or frame.
@@ -172,6 +176,10 @@ func (t *Tabs) attached(parent chrome.Session, event *target.EventAttachedToTarg
 	session, info := t.conn.Session(event.SessionID), event.TargetInfo
 	tab := t.sessions[parent.ID]
 	switch {
+	case info.Type == "worker":
+		// Chrome holds a page's workers whatever the filter says, so each must be let go.
+		chrome.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		return
 	case tab != nil:
 		frame := t.frame(cdp.FrameID(info.TargetID), tab, t.frames[info.ParentFrameID])
 		frame.session, frame.world = session, ""
@@ -196,7 +204,7 @@ func (t *Tabs) attached(parent chrome.Session, event *target.EventAttachedToTarg
 	chrome.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: t.config.Script, WorldName: worldName, RunImmediately: new(true),
 	})
-	chrome.Send(session, target.SetAutoAttach, holdNew("iframe"))
+	chrome.Send(session, target.SetAutoAttach, holdNew("iframe", "worker"))
 	t.config.Prepare(tab, session)
 	chrome.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
