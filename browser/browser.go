@@ -65,8 +65,10 @@ type Result struct {
 type Asking struct {
 	// Ask puts to the person the writes that the action causes, which would
 	// otherwise be refused quietly.
-	Ask bool `json:"ask"`
+	Ask bool `json:"ask,omitempty"`
 }
+
+func (a Asking) asking() Asking { return a }
 
 // New returns a task's browser.
 func New(config Config) *Browser {

@@ -36,7 +36,7 @@ func (b *Browser) Evaluate(ctx context.Context, args Evaluation) (Result, error)
 			}
 			frame = element.Frame
 		}
-		if err := v.beforeInput(frame); err != nil {
+		if err := refuseCaptcha(frame); err != nil {
 			return err
 		}
 		v.noteInput(args.Function)
@@ -68,13 +68,15 @@ func (v *visit) evaluateDecision() policies.Decision {
 // the document that the person was told of.
 func (v *visit) permitted(ctx context.Context, use *guard.Use, frame *tabs.Frame, action func(context.Context) error) error {
 	document := frame.Document().Number
-	permit, err := v.browser.config.Guard.Authorize(ctx, guard.Action{Use: use})
+	use.To = v.webAddress(frame)
+	permit, err := v.browser.config.Guard.Authorize(v.ctx, guard.Action{Use: use})
 	if err != nil {
 		return err
 	}
 	if frame.Document().Number != document {
 		err = fault.New(fault.NotFound, "the page changed while the person was asked, so nothing was done. Look at it, and try again")
 	} else {
+		v.step.Entered(frame)
 		err = v.act(ctx, action)
 	}
 	// What a page's script throws is the page's content, which the journal does not keep.
@@ -116,7 +118,6 @@ func (b *Browser) Upload(ctx context.Context, args Files) (Result, error) {
 		given := false
 		err = v.permitted(ctx, b.uploadUse(shown, v.row.Origin), chooser.Frame, func(ctx context.Context) error {
 			given = true
-			v.step.Entered(chooser.Frame)
 			v.boundary.NoteUpload(chooser.Frame, shown)
 			return v.driver.SetFiles(ctx, chooser, copies)
 		})

@@ -55,13 +55,21 @@ func (v *visit) handOver() *handover.HandOver {
 		Conn: in.process.Conn, Guard: config.Guard, Tabs: in.tabs, Sight: in.sight, Secrets: config.Secrets, CanShow: config.CanShow,
 		TypeInto: func(ctx context.Context, field sight.Element, text string) error {
 			in.personTyped.Store(true)
+			if url := in.webAddress(field.Frame); url != nil {
+				in.signInTo(policies.Source{Kind: policies.FromSignIn, Sites: []string{url.Site()}})
+			}
 			return in.visit.Load().act(ctx, func(ctx context.Context) error {
 				return in.driver.Type(ctx, field, text, drive.Typing{Slowly: true})
 			})
 		},
 		Begin: func(ctx context.Context) func() []string {
 			in.personTyped.Store(true)
-			return in.boundary.BeginHandOver(ctx, in.visit.Load().tab).End
+			turn := in.boundary.BeginHandOver(ctx, in.visit.Load().tab)
+			return func() []string {
+				sites := turn.End()
+				in.signInTo(policies.Source{Kind: policies.FromSignIn, Sites: sites})
+				return sites
+			}
 		},
 		Keep: func(ctx context.Context, name string, sites []string) error {
 			return config.Logins.Save(ctx, name, in.process.Conn, in.tabs, sites)

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,9 +15,9 @@ import (
 )
 
 // input runs one tool that gives the page input.
-func (b *Browser) input(ctx context.Context, tool string, asking Asking, do func(context.Context, *visit) error) (Result, error) {
-	return b.use(ctx, manner{tool: tool, Asking: asking, acts: true}, func(v *visit) error {
-		return v.act(ctx, func(ctx context.Context) error { return do(ctx, v) })
+func (b *Browser) input(ctx context.Context, tool string, args interface{ asking() Asking }, do func(context.Context, *visit) error) (Result, error) {
+	return b.use(ctx, manner{tool: tool, Asking: args.asking(), acts: true}, func(v *visit) error {
+		return v.actWithLeave(v.ctx, args, func(ctx context.Context) error { return do(ctx, v) })
 	})
 }
 
@@ -26,9 +27,16 @@ type Aim struct {
 	Asking
 }
 
-func (b *Browser) inputAt(ctx context.Context, tool string, aim Aim, do func(context.Context, *visit, sight.Element) error) (Result, error) {
-	return b.input(ctx, tool, aim.Asking, func(ctx context.Context, v *visit) error {
-		element, err := v.element(ctx, aim.Target)
+func (a Aim) target() string { return a.Target }
+
+type aimed interface {
+	asking() Asking
+	target() string
+}
+
+func (b *Browser) inputAt(ctx context.Context, tool string, args aimed, do func(context.Context, *visit, sight.Element) error) (Result, error) {
+	return b.input(ctx, tool, args, func(ctx context.Context, v *visit) error {
+		element, err := v.element(ctx, args.target())
 		if err != nil {
 			return err
 		}
@@ -39,14 +47,14 @@ func (b *Browser) inputAt(ctx context.Context, tool string, aim Aim, do func(con
 // Clicking is the arguments of browser_click.
 type Clicking struct {
 	Aim
-	Double    bool     `json:"doubleClick"`
-	Button    string   `json:"button"`
-	Modifiers []string `json:"modifiers"`
+	Double    bool     `json:"doubleClick,omitempty"`
+	Button    string   `json:"button,omitempty"`
+	Modifiers []string `json:"modifiers,omitempty"`
 }
 
 // Click clicks an element.
 func (b *Browser) Click(ctx context.Context, args Clicking) (Result, error) {
-	return b.inputAt(ctx, "browser_click", args.Aim, func(ctx context.Context, v *visit, element sight.Element) error {
+	return b.inputAt(ctx, "browser_click", args, func(ctx context.Context, v *visit, element sight.Element) error {
 		return v.driver.Click(ctx, element, drive.Click{Button: args.Button, Double: args.Double, Modifiers: args.Modifiers})
 	})
 }
@@ -62,13 +70,13 @@ func (b *Browser) Hover(ctx context.Context, args Aim) (Result, error) {
 type Typing struct {
 	Aim
 	Text   string `json:"text"`
-	Submit bool   `json:"submit"`
-	Slowly bool   `json:"slowly"`
+	Submit bool   `json:"submit,omitempty"`
+	Slowly bool   `json:"slowly,omitempty"`
 }
 
 // Type replaces the text of a field.
 func (b *Browser) Type(ctx context.Context, args Typing) (Result, error) {
-	return b.inputAt(ctx, "browser_type", args.Aim, func(ctx context.Context, v *visit, field sight.Element) error {
+	return b.inputAt(ctx, "browser_type", args, func(ctx context.Context, v *visit, field sight.Element) error {
 		v.noteTyped(field, args.Text)
 		return v.driver.Type(ctx, field, args.Text, drive.Typing{Submit: args.Submit, Slowly: args.Slowly})
 	})
@@ -98,7 +106,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 
 // FillForm fills several fields, in order.
 func (b *Browser) FillForm(ctx context.Context, args Form) (Result, error) {
-	return b.input(ctx, "browser_fill_form", args.Asking, func(ctx context.Context, v *visit) error {
+	return b.input(ctx, "browser_fill_form", args, func(ctx context.Context, v *visit) error {
 		for i, field := range args.Fields {
 			element, err := v.element(ctx, field.Target)
 			if err == nil {
@@ -123,7 +131,7 @@ type Selection struct {
 
 // SelectOption chooses options of a select element.
 func (b *Browser) SelectOption(ctx context.Context, args Selection) (Result, error) {
-	return b.inputAt(ctx, "browser_select_option", args.Aim, func(ctx context.Context, v *visit, element sight.Element) error {
+	return b.inputAt(ctx, "browser_select_option", args, func(ctx context.Context, v *visit, element sight.Element) error {
 		v.noteInput(strings.Join(args.Values, ", "))
 		return v.driver.SelectOption(ctx, element, args.Values)
 	})
@@ -137,7 +145,7 @@ type Key struct {
 
 // PressKey presses a key wherever the focus is.
 func (b *Browser) PressKey(ctx context.Context, args Key) (Result, error) {
-	return b.input(ctx, "browser_press_key", args.Asking, func(ctx context.Context, v *visit) error {
+	return b.input(ctx, "browser_press_key", args, func(ctx context.Context, v *visit) error {
 		// The focus may be in a password field, and a row for each key would spell it out.
 		if utf8.RuneCountInString(strings.TrimPrefix(args.Key, "Shift+")) == 1 {
 			v.noteInput("a character")
@@ -155,9 +163,11 @@ type Dragging struct {
 	Asking
 }
 
+func (d Dragging) target() string { return d.From }
+
 // Drag drags one element onto another.
 func (b *Browser) Drag(ctx context.Context, args Dragging) (Result, error) {
-	return b.inputAt(ctx, "browser_drag", Aim{args.From, args.Asking}, func(ctx context.Context, v *visit, from sight.Element) error {
+	return b.inputAt(ctx, "browser_drag", args, func(ctx context.Context, v *visit, from sight.Element) error {
 		to, err := v.element(ctx, args.To)
 		if err != nil {
 			return err
@@ -170,14 +180,14 @@ func (b *Browser) Drag(ctx context.Context, args Dragging) (Result, error) {
 type Point struct {
 	X      float64 `json:"x"`
 	Y      float64 `json:"y"`
-	Button string  `json:"button"`
+	Button string  `json:"button,omitempty"`
 	Count  int     `json:"clickCount"`
 	Asking
 }
 
 // ClickAt clicks at a point of the viewport.
 func (b *Browser) ClickAt(ctx context.Context, args Point) (Result, error) {
-	return b.input(ctx, "browser_mouse_click_xy", args.Asking, func(ctx context.Context, v *visit) error {
+	return b.input(ctx, "browser_mouse_click_xy", args, func(ctx context.Context, v *visit) error {
 		v.noteInput(fmt.Sprintf("%g,%g", args.X, args.Y))
 		return v.driver.ClickAt(ctx, v.tab, args.X, args.Y, drive.Click{Button: args.Button, Double: args.Count > 1})
 	})
@@ -194,7 +204,7 @@ type Stroke struct {
 
 // DragAt drags from one point of the viewport to another.
 func (b *Browser) DragAt(ctx context.Context, args Stroke) (Result, error) {
-	return b.input(ctx, "browser_mouse_drag_xy", args.Asking, func(ctx context.Context, v *visit) error {
+	return b.input(ctx, "browser_mouse_drag_xy", args, func(ctx context.Context, v *visit) error {
 		v.noteInput(fmt.Sprintf("%g,%g to %g,%g", args.StartX, args.StartY, args.EndX, args.EndY))
 		return v.driver.DragAt(ctx, v.tab, args.StartX, args.StartY, args.EndX, args.EndY)
 	})
@@ -209,7 +219,10 @@ type Scroll struct {
 
 // Wheel turns the mouse wheel.
 func (b *Browser) Wheel(ctx context.Context, args Scroll) (Result, error) {
-	return b.input(ctx, "browser_mouse_wheel", args.Asking, func(ctx context.Context, v *visit) error {
+	return b.input(ctx, "browser_mouse_wheel", args, func(ctx context.Context, v *visit) error {
+		if err := v.checkFlow(v.tab.Main); err != nil {
+			return err
+		}
 		return v.driver.Wheel(ctx, v.tab, args.X, args.Y)
 	})
 }
@@ -223,8 +236,13 @@ type Reply struct {
 
 // HandleDialog answers an alert, a confirm or a prompt.
 func (b *Browser) HandleDialog(ctx context.Context, args Reply) (Result, error) {
-	return b.input(ctx, "browser_handle_dialog", args.Asking, func(ctx context.Context, v *visit) error {
+	return b.input(ctx, "browser_handle_dialog", args, func(ctx context.Context, v *visit) error {
 		v.noteInput(strings.TrimSpace(fmt.Sprintf("accept=%t %s", args.Accept, args.Text)))
+		if dialog := v.driver.Dialog(v.tab); dialog != nil && args.Text != "" {
+			if err := v.beforeInput(cmp.Or(dialog.Frame, dialog.Tab.Main)); err != nil {
+				return err
+			}
+		}
 		return v.driver.HandleDialog(ctx, v.tab, args.Accept, args.Text)
 	})
 }

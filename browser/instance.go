@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"gatehouse/browser/boundary"
@@ -14,6 +15,7 @@ import (
 	"gatehouse/browser/handover"
 	"gatehouse/browser/sight"
 	"gatehouse/browser/tabs"
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
 
@@ -34,6 +36,9 @@ type instance struct {
 	personTyped atomic.Bool
 	// visit is the call that is under way.
 	visit atomic.Pointer[visit]
+
+	mu      sync.Mutex
+	sources []policies.Source // that it is signed in to
 
 	// Only the call whose turn it is uses these.
 	tab     *tabs.Tab
@@ -122,9 +127,7 @@ func (in *instance) signIn(ctx context.Context, config Config) {
 		login, err := config.Logins.Load(ctx, name)
 		if err == nil {
 			// Even a part of a login makes its sites signed in.
-			for _, site := range login.Sites {
-				in.boundary.SignIn(site)
-			}
+			in.signInTo(policies.Source{Kind: policies.FromLogin, Name: name, Sites: login.Sites})
 			err = login.Apply(ctx, in.process.Conn, in.tabs, config.Secrets)
 			config.Guard.Recorder.Append("login", map[string]any{"name": name, "sites": login.Sites})
 		}
@@ -175,11 +178,21 @@ func (in *instance) beforeInput(frame *tabs.Frame) error {
 	if v == nil || v.byPerson {
 		return nil
 	}
-	for within := frame; within != nil; within = within.Parent {
-		if boundary.IsCaptcha(within.Document().URL) {
+	if err := refuseCaptcha(frame); err != nil {
+		return err
+	}
+	if err := v.checkFlow(frame); err != nil {
+		return err
+	}
+	v.step.Entered(frame)
+	return nil
+}
+
+func refuseCaptcha(frame *tabs.Frame) error {
+	for ; frame != nil; frame = frame.Parent {
+		if boundary.IsCaptcha(frame.Document().URL) {
 			return fault.New(fault.Denied, `that is in a CAPTCHA, which is for the person to solve: call pause_for_human with the kind "captcha"`)
 		}
 	}
-	v.step.Entered(frame)
 	return nil
 }

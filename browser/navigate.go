@@ -25,6 +25,9 @@ func (b *Browser) Navigate(ctx context.Context, args Navigation) (Result, error)
 func (v *visit) navigate(ctx context.Context, given string) error {
 	v.row.Input = append(v.row.Input, v.browser.config.Guard.RecordedURL(given))
 	url, err := v.boundary.CheckURL(given)
+	if err == nil {
+		err = v.leaveToOpen(v.ctx, url)
+	}
 	if err != nil {
 		return err
 	}
@@ -47,7 +50,12 @@ type Size struct {
 // Resize sets the size of the current tab's viewport.
 func (b *Browser) Resize(ctx context.Context, args Size) (Result, error) {
 	return b.use(ctx, manner{tool: "browser_resize"}, func(v *visit) error {
-		return v.act(ctx, func(ctx context.Context) error { return v.driver.Resize(ctx, v.tab, int(args.Width), int(args.Height)) })
+		return v.actWithLeave(v.ctx, args, func(ctx context.Context) error {
+			if err := v.checkFlow(v.tab.Main); err != nil {
+				return err
+			}
+			return v.driver.Resize(ctx, v.tab, int(args.Width), int(args.Height))
+		})
 	})
 }
 

@@ -10,14 +10,17 @@ import (
 	"gatehouse/browser/sight"
 	"gatehouse/browser/tabs"
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
 )
 
 // visit is one tool call's use of the browser.
 type visit struct {
 	*instance
 	browser *Browser
-	tab     *tabs.Tab
-	step    *boundary.Step
+	// ctx is the call's, under which one yes to a flow covers all that the call does.
+	ctx  context.Context
+	tab  *tabs.Tab
+	step *boundary.Step
 	// byPerson is set if the input is the person's, which Gatehouse only relays.
 	byPerson bool
 
@@ -54,7 +57,8 @@ func (b *Browser) use(ctx context.Context, how manner, do func(*visit) error) (R
 	if err != nil {
 		return Result{}, b.explain(ctx, err)
 	}
-	v := &visit{instance: in, browser: b, row: actionRow{Tool: how.tool}}
+	ctx = guard.OneGesture(ctx)
+	v := &visit{instance: in, browser: b, ctx: ctx, row: actionRow{Tool: how.tool}}
 	if v.tab, err = in.currentTab(ctx); err != nil {
 		return Result{}, b.explain(ctx, err)
 	}
@@ -76,6 +80,9 @@ func (b *Browser) use(ctx context.Context, how manner, do func(*visit) error) (R
 
 	keepPicture()
 	b.journal.action(v, err)
+	if unmarked := v.markSeen(); unmarked != nil {
+		return Result{}, unmarked
+	}
 	if in.ended() != nil {
 		return Result{}, err
 	}

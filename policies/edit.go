@@ -36,6 +36,11 @@ func AddShareWith(source []byte, service, destination string) ([]byte, error) {
 	return addition{table: editedTable(service), key: "share_with", item: destination}.apply(source)
 }
 
+// AddShareWithIn is AddShareWith for any source, whose table Rules.SharingTable gives.
+func AddShareWithIn(source []byte, table []string, destination string) ([]byte, error) {
+	return addition{table: table, key: "share_with", item: destination}.apply(source)
+}
+
 func editedTable(service string) []string {
 	if service == "" {
 		return []string{"network"}
@@ -112,8 +117,8 @@ func (a addition) addTo(table map[string]any) (changed bool, err error) {
 	if a.key == "" {
 		return changed, nil
 	}
-	if changed && a.table[0] == "services" {
-		// Naming a service allows its reads, which is more than was asked for.
+	if changed && len(a.table) == 2 {
+		// To name a service allows its reads, and a login loads it, which is more than was asked for.
 		return false, errors.New("the policy does not name that service; add the service first")
 	}
 	items, _ := table[a.key].([]any)

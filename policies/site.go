@@ -10,10 +10,16 @@ func (u *URL) Site() string {
 	if defaultPort(u.scheme) == 80 {
 		scheme = "http"
 	}
-	if !u.addr.IsValid() && !isLocalhost(u.name()) {
-		if domain, err := publicsuffix.EffectiveTLDPlusOne(u.name()); err == nil {
-			return scheme + "://" + domain
-		}
+	if domain, ok := u.registrableDomain(); ok {
+		return scheme + "://" + domain
 	}
 	return scheme + u.origin[len(u.scheme):]
+}
+
+func (u *URL) registrableDomain() (string, bool) {
+	if u.addr.IsValid() || isLocalhost(u.name()) {
+		return "", false
+	}
+	domain, err := publicsuffix.EffectiveTLDPlusOne(u.name())
+	return domain, err == nil
 }

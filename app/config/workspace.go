@@ -99,6 +99,18 @@ func (w *Workspace) Allow(service, pattern string) error {
 	return w.amend(func(source []byte) ([]byte, error) { return policies.AddAllow(source, service, pattern) })
 }
 
+// Share is Allow for entries of the `share_with` of one of the policy's tables.
+func (w *Workspace) Share(table, destinations []string) error {
+	return w.amend(func(source []byte) (_ []byte, err error) {
+		for _, destination := range destinations {
+			if source, err = policies.AddShareWithIn(source, table, destination); err != nil {
+				break
+			}
+		}
+		return source, err
+	})
+}
+
 // amend makes an approved edit twice over: to the version in force, and to the one on disk.
 func (w *Workspace) amend(edit func([]byte) ([]byte, error)) error {
 	s, f := w.store, w.file

@@ -185,6 +185,12 @@ func (c *Client) Resume(ctx context.Context) (bool, error) {
 	return got.Done, err
 }
 
+// ClearMarks clears a workspace's marks, if the approver agrees. It reports whether there were any.
+func (c *Client) ClearMarks(ctx context.Context, workspace string) (bool, error) {
+	got, err := c.exchange(ctx, request{Method: methodClearMarks, Name: workspace})
+	return got.Done, err
+}
+
 // Yield asks the core to end so that another can start, and reports whether it will.
 func (c *Client) Yield(ctx context.Context) (bool, error) {
 	got, err := c.exchange(ctx, request{Method: methodYield})

@@ -31,20 +31,21 @@ type request struct {
 	Version int           `json:"version,omitempty"` // hello
 	Options *task.Options `json:"options,omitempty"` // hello, from a client that will call tools
 	Call    *task.Call    `json:"call,omitempty"`    // call
-	Name    string        `json:"name,omitempty"`    // stop: a task; forget: a service
+	Name    string        `json:"name,omitempty"`    // stop: a task; forget: a service; clear_marks: a workspace
 }
 
 const (
-	methodHello   = "hello"
-	methodTools   = "tools"
-	methodCheck   = "check"
-	methodCall    = "call"
-	methodCancel  = "cancel" // of the request with the same ID; it gets no response of its own
-	methodStop    = "stop"
-	methodStopAll = "stop_all"
-	methodResume  = "resume"
-	methodForget  = "forget"
-	methodYield   = "yield"
+	methodHello      = "hello"
+	methodTools      = "tools"
+	methodCheck      = "check"
+	methodCall       = "call"
+	methodCancel     = "cancel" // of the request with the same ID; it gets no response of its own
+	methodStop       = "stop"
+	methodStopAll    = "stop_all"
+	methodResume     = "resume"
+	methodClearMarks = "clear_marks"
+	methodForget     = "forget"
+	methodYield      = "yield"
 )
 
 // response is one line from the core.
@@ -57,7 +58,7 @@ type response struct {
 	Notice  string        `json:"notice,omitempty"`
 	Missing []string      `json:"missing,omitempty"`
 	Tasks   []string      `json:"tasks,omitempty"`
-	Done    bool          `json:"done,omitempty"` // resume, yield: whether it had an effect
+	Done    bool          `json:"done,omitempty"` // resume, clear_marks, yield: whether it had an effect
 }
 
 var errTooLong = fmt.Errorf("a message is longer than %d bytes", maxMessage)

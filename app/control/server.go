@@ -161,6 +161,8 @@ func (p *peer) handle(ctx context.Context, r request) (answer response, err erro
 		answer.Tasks, err = p.backend.Tasks.StopEverything()
 	case methodResume:
 		answer.Done, err = p.backend.Tasks.ResumeConfirmed(ctx)
+	case methodClearMarks:
+		answer.Done, err = p.backend.Tasks.ClearMarksConfirmed(ctx, r.Name)
 	case methodForget:
 		p.backend.Forget(r.Name)
 	case methodYield:

@@ -54,7 +54,7 @@ type Core struct {
 	options   Options
 	questions *ask.Queue
 	journal   *journal.Journal
-	marks *marks.Store
+	marks     *marks.Store
 	tasks     *task.Manager
 	watchers  watchers
 

@@ -1,6 +1,8 @@
 package skills
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 
 	"gatehouse/internal/plain"
@@ -11,6 +13,7 @@ import (
 const (
 	trailerMark    = "\n\n// Gatehouse skill, format 1\n"
 	descriptionKey = "// description: "
+	marksKey       = "// marks: "
 )
 
 // lineBreaks changes no meaning: JavaScript reads all three alike, even in a template.
@@ -18,27 +21,36 @@ var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // File returns the text of the skill's file.
 func (s Skill) File() string {
-	return s.Code + trailerMark + descriptionKey + s.Description + "\n"
+	text := s.Code + trailerMark + descriptionKey + s.Description + "\n"
+	if len(s.Marks) > 0 {
+		marks, _ := json.Marshal(s.Marks) // strings always encode, and with no line break
+		text += marksKey + string(marks) + "\n"
+	}
+	return text
 }
 
 // parse reads a skill's file. In one written by hand, the comment at the top
 // is the description.
-func parse(text string) Skill {
+func parse(text string) (Skill, error) {
 	text = lineBreaks.Replace(text)
 	at := strings.LastIndex(text, trailerMark)
 	if at < 0 {
-		return Skill{Code: text, Description: leadingComment(text)}
+		return Skill{Code: text, Description: leadingComment(text)}, nil
 	}
 	skill := Skill{Code: text[:at]}
 	for line := range strings.Lines(text[at+len(trailerMark):]) {
 		if description, ok := strings.CutPrefix(line, descriptionKey); ok {
 			skill.Description = oneLine(description)
+		} else if marks, ok := strings.CutPrefix(line, marksKey); ok {
+			if json.Unmarshal([]byte(marks), &skill.Marks) != nil {
+				return Skill{}, errors.New("its line of marks is damaged; if the skill quotes no private data, delete that line")
+			}
 		} else if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
 			// A person has added code below the trailer, and it must not be lost.
 			skill.Code = text
 		}
 	}
-	return skill
+	return skill, nil
 }
 
 func leadingComment(text string) string {

@@ -14,6 +14,7 @@ import (
 	"gatehouse/app/home"
 	"gatehouse/internal/atomicfile"
 	"gatehouse/internal/textfile"
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
 
@@ -31,6 +32,8 @@ type Skill struct {
 	Description string `json:"description"`
 	Code        string `json:"-"`
 	Path        string `json:"-"`
+	// Marks are the private sources that its author had read, and so that it may quote.
+	Marks []policies.Source `json:"-"`
 }
 
 // Shelf is one workspace's skills.
@@ -73,7 +76,10 @@ func (s Shelf) Get(name string) (Skill, error) {
 	if err != nil {
 		return Skill{}, fault.New(fault.Invalid, "the skill %q cannot be read: %v", name, err)
 	}
-	skill := parse(text)
+	skill, err := parse(text)
+	if err != nil {
+		return Skill{}, fault.New(fault.Invalid, "the skill %q cannot be read: %v", name, err)
+	}
 	skill.Name, skill.Path = name, s.path(name)
 	return skill, nil
 }
@@ -108,7 +114,7 @@ func (s Shelf) Save(skill Skill, seen *Skill) error {
 	saving.Lock()
 	defer saving.Unlock()
 	now, err := s.Get(skill.Name)
-	if exists := !fault.Is(err, fault.NotFound); exists != (seen != nil) || (exists && now != *seen) {
+	if exists := !fault.Is(err, fault.NotFound); exists != (seen != nil) || (exists && now.File() != seen.File()) {
 		return fault.New(fault.Invalid, "the skill %q changed meanwhile, and was not replaced: look at it again", skill.Name)
 	}
 	if names, _ := s.names(); seen == nil && len(names) >= maxSkills {

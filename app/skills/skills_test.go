@@ -18,8 +18,8 @@ func FuzzASkillReadsBackAsItWasSaved(f *testing.F) {
 		if err != nil {
 			return
 		}
-		got := parse(skill.File())
-		if got.Code != skill.Code || got.Description != skill.Description || strings.ContainsAny(got.Description, "\r\n\u2028\u2029") {
+		got, err := parse(skill.File())
+		if err != nil || got.Code != skill.Code || got.Description != skill.Description || strings.ContainsAny(got.Description, "\r\n\u2028\u2029") {
 			t.Fatalf("saved %+v, read %+v", skill, got)
 		}
 	})

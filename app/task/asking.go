@@ -56,6 +56,7 @@ type questionRow struct {
 	Summary  string               `json:"summary"`
 	Requests []guard.ShownRequest `json:"requests,omitempty"`
 	Files    []guard.ShownFile    `json:"files,omitempty"`
+	Flow     *guard.Flow          `json:"flow,omitempty"`
 	Human    *guard.Human         `json:"human,omitempty"`
 	Rule     string               `json:"rule,omitempty"`
 	Reason   string               `json:"reason,omitempty"`
@@ -79,7 +80,7 @@ func askRecorded(ctx context.Context, queue *ask.Queue, question guard.Question,
 		for i := range requests {
 			requests[i].Body = plain.Clip(requests[i].Body, maxKept)
 		}
-		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Human, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
+		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Flow, q.Human, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
 	})
 	row := answerRow{Question: id, Answer: string(answer.Choice)}
 	switch {

@@ -17,6 +17,7 @@ import (
 	"gatehouse/app/config"
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
+	"gatehouse/app/marks"
 	"gatehouse/browser"
 	"gatehouse/internal/atomicfile"
 	"gatehouse/sandbox/fault"
@@ -35,6 +36,7 @@ type Shared struct {
 	Isolates *isolate.Pool
 	Accounts *vault.Accounts
 	Browsers browser.Shared
+	Marks    *marks.Store
 	// Questions is nil if the core has no approver.
 	Questions *ask.Queue
 	// Changed is called after anything that Load reports has changed. It must not block.

@@ -67,6 +67,10 @@ type summary struct {
 // newTask starts a task. The caller holds the connection's lock.
 func newTask(c *Connection, workspace *config.Workspace, client string) (*task, error) {
 	m, name := c.manager, c.options.Policy
+	read, err := c.marks()
+	if err != nil {
+		return nil, err
+	}
 	record, err := m.Journal.Begin(journal.TaskInfo{
 		Workspace: name, Client: client, Version: version.Version, PolicyHash: workspace.Rules().Policy.Hash,
 	})
@@ -77,7 +81,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	taskGuard := guard.New(guard.Config{
 		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,
-		Mask: t.mask, Remember: workspace.Allow,
+		Mask: t.mask, Remember: workspace.Allow, Marks: read, Share: workspace.Share,
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
 	})
 	space := files.Open(files.Config{Dir: filepath.Join(m.Home.Tasks(), t.id), Guard: taskGuard})

@@ -9,6 +9,7 @@ import (
 	"gatehouse/internal/plain"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/gate"
+	"gatehouse/sandbox/guard"
 	"gatehouse/sandbox/isolate"
 )
 
@@ -66,7 +67,7 @@ func recordScript(env *Env, args scriptArgs) any {
 var wrapsItself = regexp.MustCompile(`(?m)(^(await )?main\(\)|^\}\)\(\));?\s*\z`)
 
 func (e *Env) run(ctx context.Context, script isolate.Script) Result {
-	ran, err := e.Isolates.Run(ctx, script, e.scriptLimits(), scriptHost{e})
+	ran, err := e.Isolates.Run(ctx, script, e.scriptLimits(), scriptHost{e, &guard.Group{}})
 	if err != nil {
 		return Result{Error: fault.From(err, fault.ScriptError), Logs: ran.Logs}
 	}
@@ -87,11 +88,16 @@ func (e *Env) scriptLimits() isolate.Limits {
 }
 
 // scriptHost is all that a script can reach.
-type scriptHost struct{ env *Env }
+type scriptHost struct {
+	env *Env
+	// together makes one question of the requests that a script sends at once.
+	together *guard.Group
+}
 
 func (h scriptHost) Fetch(ctx context.Context, request isolate.Request) (*isolate.Reply, error) {
 	reply, err := h.env.Gate.Do(ctx, gate.Request{
 		Service: request.Service, Method: request.Method, URL: request.URL, Header: request.Header, Body: request.Body, Redirect: request.Redirect,
+		Group: h.together,
 	})
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -55,6 +56,7 @@ func saveSkill(ctx context.Context, env *Env, args saveArgs) Result {
 	if err := env.Isolates.Check(ctx, isolate.Script{Code: skill.Code}, env.scriptLimits()); err != nil {
 		return Failure(err)
 	}
+	skill.Marks = env.Guard.Marks.List()
 	var old *skills.Skill
 	if found, err := env.Skills.Get(skill.Name); err == nil {
 		old = &found
@@ -82,7 +84,7 @@ func saveUse(skill skills.Skill, old *skills.Skill, own bool) *guard.Use {
 		Summary:  fmt.Sprintf("Save the skill %q", skill.Name),
 		Decision: policies.Decision{Verdict: policies.Allow, Rule: "skills", Reason: "it replaces no other task's work", Write: true},
 	}
-	if !own && old.File() != skill.File() {
+	if !own && (old.Code != skill.Code || old.Description != skill.Description) {
 		use.Summary = fmt.Sprintf("Replace the skill %q", skill.Name)
 		use.Detail = udiff.Unified("saved", "new", old.File(), skill.File())
 		use.Decision.Verdict, use.Decision.Reason = policies.Ask, "this task did not create it, and later tasks will run the new code"
@@ -112,6 +114,11 @@ func listSkills(_ context.Context, env *Env, _ struct{}) Result {
 	if err != nil {
 		return Failure(err)
 	}
+	for i, skill := range list {
+		if slices.ContainsFunc(skill.Marks, func(source policies.Source) bool { return !env.Guard.IsMarked(source) }) {
+			list[i].Description = "(withheld: it was saved after private data had been read. Running it counts as reading that data.)"
+		}
+	}
 	return Success(map[string]any{"skills": list})
 }
 
@@ -128,6 +135,9 @@ func runSkill(ctx context.Context, env *Env, args scriptArgs) Result {
 // the journal keeps the source, once for each version that the task runs.
 func (e *Env) loadSkill(name string) (isolate.Script, error) {
 	skill, err := e.Skills.Get(name)
+	if err == nil {
+		err = e.Guard.Mark(skill.Marks...)
+	}
 	if err != nil {
 		return isolate.Script{}, err
 	}

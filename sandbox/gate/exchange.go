@@ -15,6 +15,7 @@ import (
 type exchange struct {
 	*Session
 	*hop
+	group  *guard.Group
 	sink   Sink
 	cancel context.CancelCauseFunc
 
@@ -31,7 +32,7 @@ type exchange struct {
 
 func (x *exchange) run(ctx context.Context) (*Reply, error) {
 	var err error
-	if x.permit, err = x.guard.Authorize(ctx, guard.Action{Request: &x.Request, Ready: x.ready}); err != nil {
+	if x.permit, err = x.guard.Authorize(ctx, guard.Action{Request: &x.Request, Ready: x.ready, Group: x.group}); err != nil {
 		return nil, err
 	}
 	x.write = x.permit.Decision().Write

@@ -15,6 +15,7 @@ import (
 
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
 )
 
 // The gate's fixed limits.
@@ -113,6 +114,8 @@ type Request struct {
 	Redirect string
 	// Sink, if set, gets the body of a successful reply, which Reply then lacks.
 	Sink Sink
+	// Group, if set, lets it share a question with the requests that are sent with it.
+	Group *guard.Group
 }
 
 // Reply is a whole reply, decompressed and with its secrets masked.

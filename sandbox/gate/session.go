@@ -51,7 +51,7 @@ func (s *Session) Do(ctx context.Context, request Request) (*Reply, error) {
 	}
 	var delivered string
 	for {
-		x := exchange{Session: s, hop: next, sink: request.Sink, cancel: cancel}
+		x := exchange{Session: s, hop: next, sink: request.Sink, group: request.Group, cancel: cancel}
 		reply, err := x.run(ctx)
 		if x.write && x.outcome.Status != 0 {
 			delivered = fmt.Sprintf(" (the %s to %s did arrive, and was answered with status %d: do not repeat it)",

@@ -45,6 +45,10 @@ type Use struct {
 	Kind  Kind
 	Files []ShownFile
 	Human *Human
+	// To is the page that would get what the agent gives it, if one would.
+	To *policies.URL
+	// Navigates is set if the use is to open To, and is then the address with its fragment.
+	Navigates string
 }
 
 // Outcome is what came of a permitted action.

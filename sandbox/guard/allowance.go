@@ -20,13 +20,13 @@ type Allowance struct {
 	extra   [meters]int64 // added by the person
 	closed  [meters]bool  // the person would add no more
 	since   time.Time     // when the running task began; zero between tasks
-	refused map[[sha256.Size]byte]bool
+	refused map[[sha256.Size]byte]int
 	missing []string
 }
 
 // NewAllowance returns an allowance of which nothing is used.
 func NewAllowance() *Allowance {
-	return &Allowance{refused: map[[sha256.Size]byte]bool{}}
+	return &Allowance{refused: map[[sha256.Size]byte]int{}}
 }
 
 // Usage is how much of an allowance is used.
@@ -66,10 +66,12 @@ func (a *Allowance) noteMissing(rule string) {
 func (a *Allowance) refuse(matter [sha256.Size]byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.refused[matter] = true
+	a.refused[matter]++
 }
 
-func (a *Allowance) wasRefused(matter [sha256.Size]byte) bool {
+func (a *Allowance) wasRefused(matter [sha256.Size]byte) bool { return a.timesRefused(matter) > 0 }
+
+func (a *Allowance) timesRefused(matter [sha256.Size]byte) int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.refused[matter]

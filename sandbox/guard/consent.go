@@ -23,6 +23,8 @@ type consent struct {
 	matter [sha256.Size]byte
 	// grant is zero if only a yes to these very bytes will do.
 	grant grant
+	// flow is set if it is about where data may go.
+	flow bool
 }
 
 // errSettled withdraws a question that the answer to another has settled.
@@ -54,7 +56,7 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	defer g.stopAwaiting(c)
 	switch {
 	case g.Allowance.wasRefused(c.matter):
-		return false, fault.New(fault.Rejected, "the person has already refused %s. Do not try it again; tell them what you meant to do", p.subject())
+		return false, p.refusedBefore()
 	case granted:
 		p.approval = ForTask
 		return false, nil
@@ -88,12 +90,7 @@ func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
 // apply acts on the person's answer.
 func (g *Guard) apply(p *Permit, c *consent, question Question, answer Answer) error {
 	if answer.Choice != Allow {
-		g.Allowance.refuse(c.matter)
-		g.settle(func(other *consent) bool { return other.matter == c.matter })
-		if answer.Choice == Stop {
-			return fault.New(fault.Stopped, "the person refused %s, and stopped this task. Do not go on until they tell you to", p.subject())
-		}
-		return fault.New(fault.Rejected, "the person refused %s. Do not try it again; tell them what you meant to do", p.subject())
+		return g.refuse(p, c, answer)
 	}
 	p.approval, p.answer = Once, answer
 	if answer.Scope == Once || !slices.Contains(question.Scopes, answer.Scope) {
@@ -107,8 +104,22 @@ func (g *Guard) apply(p *Permit, c *consent, question Question, answer Answer) e
 		g.grants[c.grant] = true
 		g.mu.Unlock()
 	}
-	g.settle(func(other *consent) bool { return other.grant == c.grant })
+	g.settle(func(other *consent) bool { return !other.flow && other.grant == c.grant })
 	return nil
+}
+
+// refuse remembers the person's no, and words it.
+func (g *Guard) refuse(p *Permit, c *consent, answer Answer) error {
+	g.Allowance.refuse(c.matter)
+	g.settle(func(other *consent) bool { return other.matter == c.matter })
+	if answer.Choice == Stop {
+		return fault.New(fault.Stopped, "the person refused %s, and stopped this task. Do not go on until they tell you to", p.subject())
+	}
+	return fault.New(fault.Rejected, "the person refused %s. Do not try it again; tell them what you meant to do", p.subject())
+}
+
+func (p *Permit) refusedBefore() error {
+	return fault.New(fault.Rejected, "the person has already refused %s. Do not try it again; tell them what you meant to do", p.subject())
 }
 
 // unattended words the denial of an action that nobody could be asked about.
@@ -152,7 +163,7 @@ func (p *Permit) matter() [sha256.Size]byte {
 		fmt.Fprintf(hash, "request %q %q %q\n", r.Service, r.Method, r.URL.String())
 		hash.Write(r.Body)
 	} else {
-		fmt.Fprintf(hash, "use %q %q %q %#v", p.action.Use.Tool, p.action.Use.Summary, p.action.Use.Detail, p.action.Use.Files)
+		fmt.Fprintf(hash, "use %q %q %q %q %#v", p.action.Use.Tool, p.action.Use.Navigates, p.action.Use.Summary, p.action.Use.Detail, p.action.Use.Files)
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
 }

@@ -19,16 +19,21 @@ const (
 	maxTogether = 100
 )
 
+// clearedByAnother is the answer for all but the first member of a round that
+// was answered with Clear. To clear again could lose a mark made in between.
+const clearedByAnother Choice = "cleared by another"
+
 // Group lets requests that arrive together share one question. One answer covers
 // exactly the requests shown: a later one gets a new question. The zero value is
 // ready, and a group belongs to one guard.
 type Group struct {
 	mu   sync.Mutex
-	open *round // still gathering
+	open map[string]*round // still gathering, by topic
 }
 
 // round is one shared question. The group's lock guards it.
 type round struct {
+	topic    string
 	members  []*Question
 	began    time.Time
 	timer    *time.Timer
@@ -41,7 +46,7 @@ type round struct {
 
 // ask returns the answer to a question that includes this one. With no group, it is put alone.
 func (group *Group) ask(ctx context.Context, g *Guard, question Question) (Answer, error) {
-	if group == nil || g.Approver == nil || question.Kind != KindRequest {
+	if group == nil || g.Approver == nil || len(question.Requests) == 0 {
 		return g.ask(ctx, question)
 	}
 	r := group.join(ctx, g, &question)
@@ -55,6 +60,9 @@ func (group *Group) ask(ctx context.Context, g *Guard, question Question) (Answe
 	case <-r.done:
 		answer := r.answer
 		r.answer.Scope = Once // the wider rule is made only once
+		if answer.Choice == Clear {
+			r.answer.Choice = clearedByAnother
+		}
 		return answer, r.err
 	default:
 	}
@@ -68,12 +76,19 @@ func (group *Group) ask(ctx context.Context, g *Guard, question Question) (Answe
 func (group *Group) join(ctx context.Context, g *Guard, question *Question) *round {
 	group.mu.Lock()
 	defer group.mu.Unlock()
-	r := group.open
+	topic := ""
+	if question.Flow != nil {
+		topic = question.Summary
+	}
+	r := group.open[topic]
 	if r == nil {
 		// The question outlives its first member, and is withdrawn with its last.
 		shared, withdraw := context.WithCancel(context.WithoutCancel(ctx))
-		r = &round{began: time.Now(), timer: time.NewTimer(gatherPause), withdraw: withdraw, done: make(chan struct{})}
-		group.open = r
+		r = &round{topic: topic, began: time.Now(), timer: time.NewTimer(gatherPause), withdraw: withdraw, done: make(chan struct{})}
+		if group.open == nil {
+			group.open = map[string]*round{}
+		}
+		group.open[topic] = r
 		go group.put(shared, g, r)
 	}
 	if r.members = append(r.members, question); len(r.members) == maxTogether {
@@ -85,8 +100,8 @@ func (group *Group) join(ctx context.Context, g *Guard, question *Question) *rou
 
 // seal lets no more requests join. The caller holds the lock.
 func (group *Group) seal(r *round) {
-	if group.open == r {
-		group.open = nil
+	if group.open[r.topic] == r {
+		delete(group.open, r.topic)
 	}
 }
 
@@ -119,7 +134,7 @@ func merge(members []*Question) Question {
 	if len(members) == 1 {
 		return *members[0]
 	}
-	q := Question{Kind: KindRequest, Scopes: members[0].Scopes, Grant: members[0].Grant}
+	q := Question{Kind: members[0].Kind, Flow: members[0].Flow, Summary: members[0].Summary, Scopes: members[0].Scopes, Grant: members[0].Grant}
 	var rules, reasons []string
 	for _, member := range members {
 		q.Requests = append(q.Requests, member.Requests...)
@@ -129,7 +144,9 @@ func merge(members []*Question) Question {
 			q.Scopes, q.Grant = []Scope{Once}, ""
 		}
 	}
-	q.Summary = fmt.Sprintf("%s, and %d more", members[0].Summary, len(q.Requests)-1)
+	if q.Flow == nil {
+		q.Summary += fmt.Sprintf(", and %d more", len(q.Requests)-1)
+	}
 	q.Rule, q.Reason = strings.Join(rules, "; "), strings.Join(reasons, "; ")
 	return q
 }

@@ -1,6 +1,6 @@
 // Package guard decides whether a task may act. Authorize is its one entry:
-// every action passes the policy, the person if the policy says so, the task's
-// limits and the journal, in that order, and only then gets a permit.
+// every action passes the policy, the check of where data may go, the person if
+// either says so, the task's limits and the journal, in that order, and only then gets a permit.
 package guard
 
 import (
@@ -33,6 +33,11 @@ type Config struct {
 	// Remember adds an allow rule to the policy file. Without it, "always" is
 	// not offered.
 	Remember func(service, pattern string) error
+	// Marks are the private sources that the agent has read. If it is nil, data may go anywhere.
+	Marks Marks
+	// Share adds destinations to the `share_with` of a table of the policy file.
+	// Without it, "always" is not offered for a flow.
+	Share func(table, destinations []string) error
 	// Writing, if set, is told of each write that is about to be permitted, with its context.
 	Writing func(ctx context.Context)
 }
@@ -45,9 +50,11 @@ type Guard struct {
 	questions slots
 	limitTurn slots // one limit question at a time
 
-	mu      sync.Mutex
-	grants  map[grant]bool
-	waiting map[*consent]context.CancelCauseFunc
+	mu             sync.Mutex
+	grants         map[grant]bool
+	flowGrants     map[flowGrant]bool
+	waiting        map[*consent]context.CancelCauseFunc
+	signedInVisits []string
 	// pageRefusals are the kinds of refusal that pages have met.
 	pageRefusals map[pageRefusal]bool
 }
@@ -60,14 +67,18 @@ func New(config Config) *Guard {
 	if config.Mask == nil {
 		config.Mask = func(s string) string { return s }
 	}
+	if config.Marks == nil {
+		config.Marks = noMarks{}
+	}
 	config.Allowance.startClock()
 	return &Guard{
-		Config:    config,
-		requests:  make(slots, maxRequests),
-		questions: make(slots, maxQuestions),
-		limitTurn: make(slots, 1),
-		grants:    map[grant]bool{},
-		waiting:   map[*consent]context.CancelCauseFunc{},
+		Config:     config,
+		requests:   make(slots, maxRequests),
+		questions:  make(slots, maxQuestions),
+		limitTurn:  make(slots, 1),
+		grants:     map[grant]bool{},
+		flowGrants: map[flowGrant]bool{},
+		waiting:    map[*consent]context.CancelCauseFunc{},
 
 		pageRefusals: map[pageRefusal]bool{},
 	}
@@ -79,7 +90,7 @@ func (g *Guard) Close() { g.Allowance.stopClock() }
 // Authorize returns a permit for the action, or a *fault.Error that says why
 // there is none. It may wait for the person. The caller must Finish the permit.
 func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
-	permit := &Permit{guard: g, action: action}
+	permit := &Permit{guard: g, action: action, read: g.Marks.List()}
 	permit.decide(g.Rules())
 	// A task that only runs into refusals must not fill the journal for ever.
 	if !permit.pagesDoing() {
@@ -118,6 +129,9 @@ func (g *Guard) clear(ctx context.Context, p *Permit) error {
 			if err := p.action.Ready(ctx); err != nil {
 				return err
 			}
+		}
+		if err := g.checkFlow(ctx, p); err != nil {
+			return err
 		}
 		if p.decision.Verdict != policies.Allow && p.approval == "" {
 			noteWait(ctx)
@@ -170,6 +184,10 @@ func (g *Guard) enter(ctx context.Context, p *Permit) error {
 	if ctx.Err() != nil {
 		p.release()
 		return fault.Interrupted(ctx)
+	}
+	if err := g.reserveMark(p); err != nil {
+		p.release()
+		return err
 	}
 	if !p.decision.Write {
 		g.Recorder.Append(p.row(nil))

@@ -21,6 +21,12 @@ type Permit struct {
 	approval Scope // how the person's yes came to cover it, if one was needed
 	answer   Answer
 
+	// read is what the agent had read when it made the action, and held the part
+	// of that which may not go where the action does. reads is what it will read.
+	read, held   []policies.Source
+	reads        *policies.Source
+	flowApproval Scope
+
 	charged, holdsSlot bool
 }
 
@@ -47,6 +53,9 @@ func (p *Permit) Send(ctx context.Context, n int64) error {
 
 // Finish records what came of the action, and lets the next one in.
 func (p *Permit) Finish(outcome Outcome) {
+	if outcome.Status != 0 || outcome.Address != "" && outcome.Err != nil {
+		p.markRead() // an error may quote what the server said
+	}
 	p.release()
 	p.guard.Recorder.Append(p.outcomeRow(outcome))
 }

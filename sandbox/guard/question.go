@@ -20,6 +20,7 @@ type Kind string
 const (
 	KindRequest Kind = "request"
 	KindTool    Kind = "tool"
+	KindFlow    Kind = "flow"
 	KindHuman   Kind = "human"
 	KindExport  Kind = "export"
 	KindLimit   Kind = "limit"
@@ -51,6 +52,7 @@ type Question struct {
 
 	Requests []ShownRequest `json:"requests,omitempty"`
 	Files    []ShownFile    `json:"files,omitempty"`
+	Flow     *Flow          `json:"flow,omitempty"`
 	Human    *Human         `json:"human,omitempty"`
 	Rule     string         `json:"rule,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
@@ -84,6 +86,14 @@ type ShownRequest struct {
 	BodySHA256 string `json:"body_sha256"`
 }
 
+// Flow is what a question of KindFlow is about. Its words are Gatehouse's.
+type Flow struct {
+	Sources     []string `json:"sources"`
+	Destination string   `json:"destination"`
+	// Action says what would take the data there.
+	Action string `json:"action"`
+}
+
 // Field is one entry of a form.
 type Field struct {
 	Name  string `json:"name"`
@@ -107,6 +117,8 @@ const (
 	Deny  Choice = "deny"
 	Allow Choice = "allow"
 	Stop  Choice = "stop" // refuse, and stop the task
+	// Clear answers a flow question: this is a new conversation, which has read nothing.
+	Clear Choice = "clear"
 )
 
 // Answer is a choice and its scope. The zero value refuses.

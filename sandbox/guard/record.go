@@ -44,6 +44,10 @@ type actionRow struct {
 	Row  policies.Row   `json:"row,omitempty"`
 	Own  bool           `json:"own,omitempty"`
 
+	// Flow is the sources whose data the policy would not let go there unasked.
+	Flow         []policies.Source `json:"flow,omitempty"`
+	FlowApproval Scope             `json:"flow_approval,omitempty"`
+
 	// Refused is the code that the agent got in place of a permit.
 	Refused fault.Code `json:"refused,omitempty"`
 	Reason  string     `json:"reason,omitempty"`
@@ -72,7 +76,7 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	g := p.guard
 	row = &actionRow{
 		Action: p.number, Decision: p.decision.Verdict.String(), Rule: p.decision.Rule,
-		Write: p.decision.Write, Approval: p.approval,
+		Write: p.decision.Write, Approval: p.approval, Flow: p.held, FlowApproval: p.flowApproval,
 	}
 	if refusal != nil {
 		row.Refused, row.Reason = refusal.Code, g.recorded(refusal.Message)

@@ -16,6 +16,9 @@ func (p *Permit) question(wider grant) Question {
 	if use := p.action.Use; use != nil {
 		q.Kind, q.Summary, q.Detail = cmp.Or(use.Kind, KindTool), use.Summary, p.guard.Mask(use.Detail)
 		q.Files, q.Human = use.Files, use.Human
+		if use.Navigates != "" {
+			q.Requests = []ShownRequest{{Method: "GET", URL: p.guard.Mask(use.Navigates), BodySHA256: Hash(nil)}}
+		}
 		return q
 	}
 	shown := p.shownRequest()

@@ -4,7 +4,7 @@ import "math"
 
 // Bounds that a worker keeps to, and that the core enforces.
 const (
-	MaxCalls    = 32       // unanswered calls
+	MaxCalls    = 128      // unanswered calls
 	MaxHead     = 1 << 20  // bytes of a call apart from its body; unanswered calls total at most this plus Job.RequestBytes
 	MaxHeaders  = 256      // headers of a request
 	MaxName     = 256      // bytes of the name of a skill or a tool

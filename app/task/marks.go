@@ -1,0 +1,49 @@
+package task
+
+import (
+	"context"
+	"fmt"
+
+	"gatehouse/app/marks"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+// marks returns what the connection's caller has read. A command that makes one
+// call starts with nothing, and remembers nothing.
+func (c *Connection) marks() (*marks.Set, error) {
+	if c.options.OneOff {
+		return &marks.Set{}, nil
+	}
+	return c.manager.Marks.Workspace(c.options.Policy)
+}
+
+// ClearMarksConfirmed clears a workspace's marks if the approver, where there
+// is one, agrees. It reports whether there were any.
+func (m *Manager) ClearMarksConfirmed(ctx context.Context, workspace string) (bool, error) {
+	stored, err := m.Marks.Stored(ctx, workspace)
+	if err != nil || len(stored) == 0 || workspace == "" {
+		return false, err
+	}
+	if m.Questions != nil {
+		answer, err := m.Ask(ctx, guard.Question{
+			Kind: guard.KindFlow, Workspace: workspace,
+			Summary: fmt.Sprintf("Forget which private data the agents under %q have read", workspace),
+			Reason:  "`gatehouse marks clear` was run on this computer; allow it only if you start a new conversation",
+		})
+		if err != nil {
+			return true, err
+		}
+		if answer.Choice != guard.Allow && answer.Choice != guard.Clear {
+			return true, fault.New(fault.Rejected, "the person did not confirm it, so the marks stay")
+		}
+	}
+	set, err := m.Marks.Workspace(workspace)
+	if err == nil {
+		err = set.Clear()
+	}
+	if err == nil {
+		m.Journal.Note("marks_cleared", map[string]string{"workspace": workspace})
+	}
+	return true, err
+}

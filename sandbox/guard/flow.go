@@ -1,0 +1,205 @@
+package guard
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+)
+
+// maxFlowRefusals is how often the person may be asked about one destination
+// and say no. The agent could otherwise change a byte and ask for ever.
+const maxFlowRefusals = 3
+
+// flowGrant lets one source's data go to one destination, until the task ends.
+type flowGrant struct {
+	source, destination string
+}
+
+// destination returns where an action of the agent's would take data, if anywhere.
+func (p *Permit) destination() (policies.Destination, bool) {
+	r := p.action.Request
+	if r == nil {
+		return policies.Destination{URL: p.action.Use.To}, p.action.Use.To != nil
+	}
+	to := policies.Destination{URL: r.URL, Service: r.Service}
+	if r.Page == nil {
+		return to, true
+	}
+	// What a page loads is the page's own. But a tab that moves on by itself may
+	// be following an address that the agent gave it, a while ago.
+	facts := r.Page.Facts
+	sends := r.Page.Own && p.decision.Write && facts.Kind != policies.Beacon
+	return to, !facts.HandOver && (facts.Evaluated || facts.Kind == policies.Navigation || sends)
+}
+
+// Flows reports whether all that the agent has read may go to a URL's site unasked.
+func (g *Guard) Flows(ctx context.Context, to *policies.URL) bool {
+	return len(g.heldBack(ctx, g.Rules(), g.Marks.List(), policies.Destination{URL: to})) == 0
+}
+
+// heldBack returns those of the sources whose data may not go there unasked.
+func (g *Guard) heldBack(ctx context.Context, rules *policies.Rules, read []policies.Source, to policies.Destination) (held []policies.Source) {
+	for _, source := range read {
+		if rules.MayFlow(source, to) {
+			continue
+		}
+		allowed := flowGrant{source.ID(), to.ID()}
+		g.mu.Lock()
+		granted := g.flowGrants[allowed]
+		g.mu.Unlock()
+		if !granted && !gestureOf(ctx).covers(allowed) && g.IsMarked(source) {
+			held = append(held, source)
+		}
+	}
+	return held
+}
+
+// checkFlow returns nil once the action takes no private data anywhere that the
+// policy or the person has not allowed.
+func (g *Guard) checkFlow(ctx context.Context, p *Permit) error {
+	if gestureOf(ctx).navigates(p) {
+		p.approval = Once
+	}
+	to, leaves := p.destination()
+	for leaves && p.flowApproval == "" {
+		if p.held = g.heldBack(ctx, p.rules, p.read, to); len(p.held) == 0 {
+			break
+		}
+		if p.rules.Policy.Network.Unlisted != policies.Ask {
+			p.decision.Verdict, p.decision.Rule = policies.Deny, p.flowRule()
+			return fault.New(fault.Denied, `%s is denied by %s: data from %s may not go to %s, and with unlisted = "deny" nobody is asked. %s`,
+				p.subject(), p.flowRule(), p.heldTitles(), p.rules.DestinationTitle(to), p.flowAdvice(to))
+		}
+		noteWait(ctx)
+		if err := g.askFlow(ctx, p, to); err != nil {
+			p.decision.Verdict, p.decision.Rule = policies.Ask, p.flowRule()
+			return err
+		}
+		if p.decision.Verdict == policies.Deny {
+			return p.denial()
+		}
+	}
+	return nil
+}
+
+// askFlow asks once. If it returns nil with no approval, what may flow has changed.
+func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination) error {
+	askCtx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	c := &consent{matter: p.matter(), flow: true}
+	g.await(c, cancel)
+	defer g.stopAwaiting(c)
+	toMatter := sha256.Sum256([]byte("flow " + to.ID()))
+	if g.Allowance.wasRefused(c.matter) || g.Allowance.timesRefused(toMatter) >= maxFlowRefusals {
+		return p.refusedBefore()
+	}
+
+	question := p.flowQuestion(to)
+	answer, err := p.action.Group.ask(askCtx, g, question)
+	switch {
+	case errors.Is(context.Cause(askCtx), errSettled) && err != nil, answer.Choice == clearedByAnother:
+		p.decide(g.Rules())
+		return nil
+	case fault.Is(err, fault.Denied):
+		return g.unattendedFlow(p, to, err)
+	case err != nil:
+		return err
+	case answer.Choice == Clear:
+		p.read = nil
+		return g.ClearMarks()
+	case answer.Choice != Allow:
+		g.Allowance.refuse(toMatter)
+		return g.refuse(p, c, answer)
+	}
+	g.allowFlow(ctx, p, to, question, answer)
+	return nil
+}
+
+// allowFlow acts on a yes. The person saw these very bytes, so it also stands
+// for an approval that the action needs anyway; a wider scope is the flow's alone.
+func (g *Guard) allowFlow(ctx context.Context, p *Permit, to policies.Destination, question Question, answer Answer) {
+	p.approval, p.answer, p.flowApproval = Once, answer, Once
+	if p.decision.Verdict == policies.Allow {
+		p.decision.Verdict, p.decision.Rule = policies.Ask, p.flowRule()
+	}
+	gestureOf(ctx).note(p, to)
+	if answer.Scope == Once || !slices.Contains(question.Scopes, answer.Scope) {
+		return
+	}
+	p.flowApproval = answer.Scope
+	for _, source := range p.held {
+		// If the entry cannot be saved, the yes still holds for as long as it can.
+		if answer.Scope == ForTask || g.Share(p.rules.SharingTable(source), to.ShareWith()) != nil {
+			p.flowApproval = ForTask
+			g.mu.Lock()
+			g.flowGrants[flowGrant{source.ID(), to.ID()}] = true
+			g.mu.Unlock()
+		}
+	}
+	g.settle(func(other *consent) bool { return other.flow })
+}
+
+func (g *Guard) unattendedFlow(p *Permit, to policies.Destination, cause error) error {
+	for _, source := range p.held {
+		if table := p.rules.SharingTable(source); table != nil {
+			g.Allowance.noteMissing(fmt.Sprintf("add %s to share_with under [%s]", quoted(to.ShareWith()), strings.Join(table, ".")))
+		}
+	}
+	return fault.New(fault.Denied, "%s could take data from %s to %s, which needs the person's approval under %s, and %s. %s",
+		p.subject(), p.heldTitles(), p.rules.DestinationTitle(to), p.flowRule(), fault.From(cause, fault.Denied).Message, p.flowAdvice(to))
+}
+
+func (p *Permit) flowQuestion(to policies.Destination) Question {
+	q := p.question(grant{})
+	flow := &Flow{Destination: p.guard.Mask(p.rules.DestinationTitle(to)), Action: q.Summary}
+	always := p.guard.Share != nil
+	for _, source := range p.held {
+		flow.Sources = append(flow.Sources, p.rules.Title(source))
+		always = always && p.rules.SharingTable(source) != nil
+	}
+	q.Kind, q.Flow, q.Scopes = KindFlow, flow, []Scope{Once, ForTask}
+	q.Summary = fmt.Sprintf("Data from %s may go to %s", p.heldTitles(), flow.Destination)
+	q.Grant = fmt.Sprintf("data from %s to %s", p.heldTitles(), p.guard.Mask(strings.Join(to.ShareWith(), " and ")))
+	if always {
+		q.Scopes = append(q.Scopes, Always)
+	}
+	reason := "the agent has read private data, and any of it could be in this"
+	if p.decision.Verdict == policies.Ask {
+		q.Rule, q.Reason = p.flowRule()+"; "+q.Rule, reason+"; also, "+q.Reason
+	} else {
+		q.Rule, q.Reason = p.flowRule(), reason
+	}
+	return q
+}
+
+// flowRule names the lists that lack the destination.
+func (p *Permit) flowRule() string {
+	var rules []string
+	for _, source := range p.held {
+		rules = appendNew(rules, strings.Join(append(p.rules.SharingTable(source), "share_with"), "."))
+	}
+	return strings.Join(rules, ", ")
+}
+
+func (p *Permit) flowAdvice(to policies.Destination) string {
+	return p.guard.Mask(fmt.Sprintf("The person can add %s to that share_with, or run `gatehouse marks clear` for a new conversation", quoted(to.ShareWith())))
+}
+
+func (p *Permit) heldTitles() string {
+	titles := make([]string, len(p.held))
+	for i, source := range p.held {
+		titles[i] = p.rules.Title(source)
+	}
+	if last := len(titles) - 1; last > 0 {
+		return strings.Join(titles[:last], ", ") + " and " + titles[last]
+	}
+	return titles[0]
+}
+
+func quoted(entries []string) string { return `"` + strings.Join(entries, `" and "`) + `"` }
