@@ -129,8 +129,17 @@ func (d *demoRun) inTerminal(lines ...string) (exit int) {
 			line = strings.Replace(line, "CODE", d.phone(), 1)
 		}
 		eventually(d.t, "a question", func() bool { return strings.Count(d.shown(), "unless you answer") > i })
-		_, err := keyboard.Write([]byte(line))
-		must(d.t, err)
+		// The prompt ignores a line that comes early, so it is typed until it counts.
+		results, ignored, typed := strings.Count(d.shown(), "agent ←"), -1, time.Time{}
+		eventually(d.t, "the answer to count", func() bool {
+			shown := d.shown()
+			if now := strings.Count(shown, "Ignored, since"); now > ignored && time.Since(typed) > time.Second {
+				_, err := keyboard.Write([]byte(line))
+				must(d.t, err)
+				ignored, typed = now, time.Now()
+			}
+			return strings.Count(shown, "agent ←") > results || strings.Contains(shown, "has been removed")
+		})
 	}
 	return wait()
 }

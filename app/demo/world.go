@@ -23,6 +23,8 @@ const policyFile = `version = 1
 [services.shop]
 reads = "allow"
 writes = "ask"
+# An agent that has read the shop may still use the portal.
+share_with = [%[1]q]
 
 [network]
 unlisted = "deny"
