@@ -9,6 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 
+	"gatehouse/browser/logins"
 	"gatehouse/browser/tabs"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
@@ -132,6 +133,20 @@ func (v *visit) markSeen() error {
 	return taskGuard.Mark(slices.DeleteFunc(sources, func(source policies.Source) bool {
 		return source.Sites != nil && !slices.ContainsFunc(visited, func(site string) bool { return slices.Contains(source.Sites, site) })
 	})...)
+}
+
+// hideCookies keeps up with the cookies of the signed-in sites, which a page may show.
+func (v *visit) hideCookies(ctx context.Context) {
+	var sites []string
+	v.mu.Lock()
+	for _, source := range v.sources {
+		sites = append(sites, source.Sites...)
+	}
+	v.mu.Unlock()
+	if len(sites) > 0 {
+		// It fails only with the browser or the call, and then the agent is shown nothing new.
+		_ = logins.HideCookies(ctx, v.process.Conn, sites, v.browser.config.Secrets)
+	}
 }
 
 // describeInput is what the person is shown of input: all of it, even what goes

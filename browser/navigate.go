@@ -115,6 +115,12 @@ func (v *visit) chooseTab(ctx context.Context, args TabsAction) error {
 		tab = open[*index]
 	}
 	if args.Action == "close" {
+		// Chrome drops its session cookies with its last tab.
+		if len(open) == 1 && v.browser.config.Guard.Rules().Policy.Limits.Tabs > 1 {
+			if _, err := v.tabs.New(ctx); err != nil {
+				return err
+			}
+		}
 		return tab.Close(ctx)
 	}
 	v.tab, v.instance.tab, v.heading = tab, tab, ""

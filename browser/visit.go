@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -78,13 +79,14 @@ func (b *Browser) use(ctx context.Context, how manner, do func(*visit) error) (R
 	refusals := v.step.End()
 	err = b.explain(ctx, blame(err, refusals))
 
+	v.hideCookies(ctx)
 	keepPicture()
 	b.journal.action(v, err)
 	if unmarked := v.markSeen(); unmarked != nil {
 		return Result{}, unmarked
 	}
-	if in.ended() != nil {
-		return Result{}, err
+	if in.ended() != nil || ctx.Err() != nil {
+		return Result{}, cmp.Or(err, b.explain(ctx, nil))
 	}
 	v.result.Text = b.config.Guard.Mask(v.report(refusals))
 	return v.result, err

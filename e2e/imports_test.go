@@ -51,7 +51,8 @@ var bans = []ban{
 		why: "everything but the tray app builds without cgo, so that it runs on servers and cross-compiles",
 	},
 	{
-		from: ourPackages("policies"), to: []string{"net/http", "crypto/tls", "os/exec"},
+		// The list of public suffixes imports net/http only to name an interface that it satisfies.
+		from: ourPackages("policies"), to: []string{"net/http", "crypto/tls", "os/exec"}, unless: []string{"golang.org/x/net/publicsuffix"},
 		why: "a decision comes before any look-up or connection, since even a name can carry data",
 	},
 	{
@@ -89,7 +90,7 @@ func (g importGraph) chain(pkg string, b ban) []string {
 			if covers(b.to, next) && !covers(b.unless, next) {
 				return longer
 			}
-			if !b.direct && !seen[next] {
+			if !b.direct && !seen[next] && !covers(b.unless, next) {
 				seen[next] = true
 				queue = append(queue, longer)
 			}

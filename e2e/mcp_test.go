@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"gatehouse/internal/npmtest"
 )
 
 var scriptTools = []string{"fetch", "list_access", "list_skills", "run_script", "run_skill", "save_skill", "task_end", "wait"}
@@ -141,27 +142,9 @@ func TestTheHomeAndItsSocketAreTheOwnersAlone(t *testing.T) {
 
 const inspectorPackage = "@modelcontextprotocol/inspector-cli@0.16.8"
 
-// npmPackage installs a package once into the checkout's .tools folder, and returns its node_modules.
-func npmPackage(t *testing.T, folder string, packages ...string) string {
-	t.Helper()
-	needs(t, "npm")
-	dir, err := filepath.Abs(filepath.Join("..", ".tools", folder))
-	must(t, err)
-	stamp, want := filepath.Join(dir, "installed"), strings.Join(packages, " ")
-	if have, _ := os.ReadFile(stamp); string(have) != want {
-		must(t, os.MkdirAll(dir, 0o755))
-		install := exec.Command("npm", append([]string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"}, packages...)...)
-		if out, err := install.CombinedOutput(); err != nil {
-			t.Fatalf("npm install %s: %v\n%s", want, err, out)
-		}
-		must(t, os.WriteFile(stamp, []byte(want), 0o644))
-	}
-	return filepath.Join(dir, "node_modules")
-}
-
 func TestTheMCPInspectorListsTheToolsAndRunsAScript(t *testing.T) {
 	t.Parallel()
-	modules := npmPackage(t, "inspector", inspectorPackage)
+	modules := npmtest.Install(t, "inspector", inspectorPackage)
 	w := newWorld(t)
 	w.withShop("")
 	inspect := func(into any, more ...string) {

@@ -11,7 +11,7 @@ import (
 // needs nothing new. The list is sent to the model with every turn, so it is terse.
 var (
 	targetParam   = param{"target", text, required, "A ref from the snapshot, or a unique CSS selector"}
-	withinParam   = param{"target", text, optional, "Only this ref"}
+	withinParam   = param{"target", text, optional, "Only this ref; e7.. is from that ref on"}
 	elementParam  = param{"element", text, optional, ""}
 	askParam      = param{"ask", boolean, optional, "Ask the person about the writes this causes"}
 	buttonParam   = param{"button", oneOf("left", "right", "middle"), optional, ""}

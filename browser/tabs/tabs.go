@@ -124,7 +124,9 @@ func (t *Tabs) New(ctx context.Context) (*Tab, error) {
 	if frame == nil {
 		return nil, chrome.ErrDetached
 	}
-	return frame.Tab, nil
+	// A navigation that overtakes the blank document is never reported.
+	_, _, err = frame.awaitWorld(ctx)
+	return frame.Tab, err
 }
 
 // List returns the open tabs, oldest first.
