@@ -15,6 +15,8 @@ import (
 type ban struct {
 	from, except []string
 	to, unless   []string
+	// trusted are libraries whose own imports do not count.
+	trusted []string
 	// direct limits the ban to a package's own import lines.
 	direct bool
 	why    string
@@ -52,7 +54,7 @@ var bans = []ban{
 	},
 	{
 		// The list of public suffixes imports net/http only to name an interface that it satisfies.
-		from: ourPackages("policies"), to: []string{"net/http", "crypto/tls", "os/exec"}, unless: []string{"golang.org/x/net/publicsuffix"},
+		from: ourPackages("policies"), to: []string{"net/http", "crypto/tls", "os/exec"}, trusted: []string{"golang.org/x/net/publicsuffix"},
 		why: "a decision comes before any look-up or connection, since even a name can carry data",
 	},
 	{
@@ -90,7 +92,7 @@ func (g importGraph) chain(pkg string, b ban) []string {
 			if covers(b.to, next) && !covers(b.unless, next) {
 				return longer
 			}
-			if !b.direct && !seen[next] && !covers(b.unless, next) {
+			if !b.direct && !seen[next] && !covers(b.trusted, next) {
 				seen[next] = true
 				queue = append(queue, longer)
 			}
