@@ -9,7 +9,8 @@ import (
 )
 
 // ReadSecrets reads one JSON object of named secrets, in UTF-8 or UTF-16. A
-// number counts as its digits. No error quotes the input.
+// number counts as its digits, and a client file from Google's console as its
+// client_id and client_secret. No error quotes the input.
 func ReadSecrets(input io.Reader) (map[string]string, error) {
 	data, err := io.ReadAll(io.LimitReader(input, maxValue+1))
 	if err != nil {
@@ -23,6 +24,12 @@ func ReadSecrets(input io.Reader) (map[string]string, error) {
 	if data, err = textfile.Decode(data); err != nil || json.Unmarshal(data, &values) != nil {
 		return nil, invalid
 	}
+	if client, ok := googleClient(values); ok {
+		return client, nil
+	}
+	if string(values["type"]) == `"service_account"` {
+		return nil, fault.New(fault.Invalid, `this is a service account's key: download the JSON of an OAuth client of type "Desktop app" instead`)
+	}
 	secrets := make(map[string]string, len(values))
 	for name, value := range values {
 		text := string(value)
@@ -32,4 +39,18 @@ func ReadSecrets(input io.Reader) (map[string]string, error) {
 		secrets[name] = text
 	}
 	return secrets, nil
+}
+
+// googleClient leaves out the file's URLs: where secrets go is for the service to say.
+func googleClient(values map[string]json.RawMessage) (map[string]string, bool) {
+	for _, kind := range []string{"installed", "web"} {
+		var client struct {
+			ID     string `json:"client_id"`
+			Secret string `json:"client_secret"`
+		}
+		if json.Unmarshal(values[kind], &client) == nil && client.ID != "" {
+			return map[string]string{ClientID: client.ID, ClientSecret: client.Secret}, true
+		}
+	}
+	return nil, false
 }

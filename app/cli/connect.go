@@ -1,36 +1,33 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/config"
-	"gatehouse/app/control"
-	"gatehouse/app/core"
+	"gatehouse/app/connect"
 	"gatehouse/app/home"
-	"gatehouse/app/journal"
-	"gatehouse/app/launch"
+	"gatehouse/internal/plain"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
-	"gatehouse/vault"
 )
 
+type connectFlags struct {
+	stdin, write, noBrowser, token, newClient bool
+	policy, clientFile, flow                  string
+}
+
 func connectCommand(env *environment) *cobra.Command {
-	var fromStdin bool
-	var policy string
+	var f connectFlags
 	cmd := &cobra.Command{
 		Use:   "connect SERVICE",
-		Short: "Store a service's key, which agents can then use but never see",
-		Example: `  gatehouse connect shop
+		Short: "Connect an account, which agents can then use without seeing its secrets",
+		Example: `  gatehouse connect gmail --client-file client_secret.json
+  gatehouse connect github --token
   gatehouse connect shop --stdin --policy default < secrets.json    # {"key": "..."}`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(env.serviceNames),
@@ -38,101 +35,114 @@ func connectCommand(env *environment) *cobra.Command {
 			if err := env.prepareHome(); err != nil {
 				return err
 			}
-			service, err := findService(env.home, args[0])
-			if err == nil && policy != "" {
-				// A bad name or file is reported before anything is typed or stored.
-				_, err = config.LoadRules(env.home, policy)
+			service, err := connect.FindService(env.home, args[0])
+			if err == nil {
+				err = f.check(env, service)
 			}
 			if err != nil {
 				return usageError("%w", err)
 			}
-			if err := storeSecrets(cmd.Context(), env, service, fromStdin); fault.Is(err, fault.Invalid) {
+			if err := connectService(cmd.Context(), env, service, f); fault.Is(err, fault.Invalid) {
 				return usageError("%s", fault.From(err, fault.Invalid).Message)
 			} else if err != nil {
 				return err
 			}
-			return offerToPolicy(cmd.Context(), env, service, policy, !fromStdin)
+			return offerToPolicy(cmd.Context(), env, service, f.policy, !f.stdin && env.interactive())
 		},
 	}
-	cmd.Flags().BoolVar(&fromStdin, "stdin", false, "read the secrets as one JSON object")
-	cmd.Flags().StringVar(&policy, "policy", "", "add the service to the policy with this `NAME`, without asking")
-	_ = cmd.RegisterFlagCompletionFunc("policy", completeFrom(func() []string { return config.Workspaces(env.home) })) // fails only for an unknown flag
+	flags := cmd.Flags()
+	flags.BoolVar(&f.stdin, "stdin", false, "read the secrets as one JSON object")
+	flags.StringVar(&f.policy, "policy", "", "add the service to the policy with this `NAME`, without asking")
+	flags.BoolVar(&f.write, "write", false, "ask the provider for leave to write too")
+	flags.BoolVar(&f.noBrowser, "no-browser", false, "print the consent page's URL, and open no browser")
+	flags.StringVar(&f.flow, "flow", "", "give consent by this `FLOW`: code or device")
+	flags.StringVar(&f.clientFile, "client-file", "", "read the OAuth client from this JSON `FILE`, such as Google's console gives")
+	flags.BoolVar(&f.newClient, "new-client", false, "ask for an OAuth client, even if one is stored")
+	flags.BoolVar(&f.token, "token", false, "ask for a plain token, in place of OAuth")
+	// These fail only for an unknown flag.
+	_ = cmd.RegisterFlagCompletionFunc("policy", completeFrom(func() []string { return config.Workspaces(env.home) }))
+	_ = cmd.RegisterFlagCompletionFunc("flow", completeFrom(func() []string { return []string{"code", "device"} }))
 	return cmd
 }
 
-func findService(h home.Home, name string) (*policies.Service, error) {
-	if err := home.CheckName("service", name); err != nil {
-		return nil, err
+// check reports a mistake before anything is typed or stored.
+func (f connectFlags) check(env *environment, service *policies.Service) (err error) {
+	switch flow, kind := connect.Flow(f.flow), service.Auth.Type; {
+	case flow != "" && flow != connect.CodeFlow && flow != connect.DeviceFlow:
+		return errors.New("--flow must be code or device")
+	case f.clientFile != "" && (f.stdin || f.token):
+		return errors.New("--client-file goes with neither --stdin nor --token")
+	case kind != policies.AuthOAuth && (f.token || flow != ""), kind == policies.AuthKey && f.clientFile != "":
+		return fmt.Errorf("%s does not sign in with OAuth; run `gatehouse connect %[1]s` alone", service.Name)
+	case f.policy != "":
+		_, err = config.LoadRules(env.home, f.policy)
 	}
-	services, broken := config.LoadServices(h)
-	if service := services[name]; service != nil {
-		return service, nil
-	}
-	if _, err := os.Stat(h.Service(name)); err == nil && broken != nil {
-		return nil, broken
-	}
-	known := cmp.Or(strings.Join(slices.Sorted(maps.Keys(services)), ", "), "none yet")
-	return nil, fmt.Errorf("there is no service %q (known: %s); describe it in %s", name, known, h.Service(name))
+	return err
 }
 
-func storeSecrets(ctx context.Context, env *environment, service *policies.Service, fromStdin bool) (err error) {
-	var secrets map[string]string
-	if fromStdin {
-		secrets, err = vault.ReadSecrets(env.in)
-	} else {
-		secrets, err = promptSecrets(env, service)
-	}
+func (e *environment) accounts() *connect.Accounts {
+	return connect.Open(e.home, func(message string) { e.warn("%s", message) })
+}
+
+func connectService(ctx context.Context, env *environment, service *policies.Service, f connectFlags) error {
+	accounts := env.accounts()
+	secrets, err := gatherSecrets(ctx, env, accounts, service, f)
 	if err != nil {
 		return err
 	}
-	place := core.OpenVault(env.home)
-	if err := vault.NewAccounts(place).Connect(ctx, service, secrets); err != nil {
+	made, err := accounts.Connect(ctx, connect.Request{
+		Service: service, Secrets: secrets, Write: f.write, Flow: connect.Flow(f.flow), NoBrowser: f.noBrowser,
+		Show: func(page connect.Page) { showConsentPage(env, page, f.noBrowser) },
+	})
+	if !made.Stored {
 		return err
 	}
-	launch.NoteEnvironment(env.home)
 	fmt.Fprintf(env.out, "Connected %s. Its secrets go only to %s, and are kept in %s.\n",
-		service.Name, strings.Join(service.Origins, ", "), place.Describe())
-	return announceCredential(ctx, env, "connect", service.Name, service.Origins)
+		service.Name, strings.Join(connect.Recipients(service), ", "), accounts.Place())
+	if made.ReadOnly {
+		fmt.Fprintf(env.out, "It can only read. For writing too, run `gatehouse connect %s --write`.\n", service.Name)
+	}
+	return err
+}
+
+func showConsentPage(env *environment, page connect.Page, noBrowser bool) {
+	fmt.Fprintln(env.errOut, "Give your consent on this page:")
+	fmt.Fprintln(env.out, plain.Line(page.URL))
+	if page.Code != "" {
+		fmt.Fprintln(env.out, "Code:", page.Code)
+	}
+	fmt.Fprintf(env.errOut, "Waiting up to %.0f minutes. If you close the page, press Ctrl-C: nothing will be changed.\n", max(1, page.Within.Minutes()))
+	if !noBrowser {
+		go func() {
+			if err := connect.OpenBrowser(page.URL); err != nil {
+				env.warn("no browser opened (%v); open the page yourself", err)
+			}
+		}()
+	}
 }
 
 func disconnectCommand(env *environment) *cobra.Command {
 	return &cobra.Command{
 		Use:               "disconnect SERVICE",
-		Short:             "Remove a service's stored key",
+		Short:             "Revoke an account where that can be done, and remove its secrets",
 		Example:           "  gatehouse disconnect shop",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(env.serviceNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			name := args[0] // its file may be gone already
-			if err := home.CheckName("service", name); err != nil {
+			if err := home.CheckName("service", args[0]); err != nil {
 				return usageError("%w", err)
 			}
 			if err := env.prepareHome(); err != nil {
 				return err
 			}
-			found, err := vault.NewAccounts(core.OpenVault(env.home)).Disconnect(cmd.Context(), name)
-			if err != nil {
-				return err
+			removal, err := env.accounts().Disconnect(cmd.Context(), args[0])
+			if err == nil || removal.Found {
+				fmt.Fprintln(env.out, removal)
 			}
-			if !found.Found {
-				fmt.Fprintf(env.out, "%s was not connected.\n", name)
-				return control.CredentialChanged(cmd.Context(), env.home, name)
+			if err == nil && removal.Failed() {
+				return exitError{code: exitFailed}
 			}
-			fmt.Fprintf(env.out, "Disconnected %s. The key itself works until you revoke it at the service.\n", name)
-			return announceCredential(cmd.Context(), env, "disconnect", name, nil)
+			return err
 		},
 	}
-}
-
-// announceCredential tells a running core, and the journal, that a credential changed.
-func announceCredential(ctx context.Context, env *environment, rowType, name string, origins []string) error {
-	told := control.CredentialChanged(ctx, env.home, name)
-	return errors.Join(told, withDatabase(env, func(db *sql.DB) error {
-		j := journal.New(db)
-		j.Note(rowType, struct {
-			Service string   `json:"service"`
-			Origins []string `json:"origins,omitempty"`
-		}{name, origins})
-		return j.Close()
-	}))
 }

@@ -1,62 +1,64 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gatehouse/app/config"
+	"gatehouse/app/connect"
 	"gatehouse/policies"
 )
 
 // offerToPolicy adds the service to the named policy or, with none named and a
-// yes from the person, to the default one.
+// yes from the person, to the default one. Then it offers to share data.
 func offerToPolicy(ctx context.Context, env *environment, service *policies.Service, named string, canAsk bool) error {
-	out, policy := env.out, cmp.Or(named, config.DefaultWorkspace)
-	rules, err := config.LoadRules(env.home, policy)
-	if err != nil {
-		return usageError("%w", err)
-	}
-	hosts := missingInternalHosts(service, rules.Policy)
-	_, listed := rules.Policy.Services[service.Name]
-	var changes []string
-	if !listed {
-		changes = append(changes, fmt.Sprintf("[services.%s] (reads are allowed, and writes ask)", service.Name))
-	}
-	for _, host := range hosts {
-		changes = append(changes, fmt.Sprintf("%q under `internal` (it is a private address)", host))
-	}
-	what := strings.Join(changes, " and ")
+	policy := cmp.Or(named, config.DefaultWorkspace)
+	offer, err := connect.OfferFor(env.home, policy, service)
 	switch {
-	case what == "":
-		fmt.Fprintf(out, "The policy %s already has it.\n", policy)
+	case err != nil:
+		return usageError("%w", err)
+	case offer.Changes == "":
+		fmt.Fprintf(env.out, "The policy %s already has it.\n", policy)
 		return nil
-	case named == "" && (!canAsk || !confirmed(ctx, env, fmt.Sprintf("Add %s to the policy %s?", what, policy))):
-		fmt.Fprintf(out, "To let agents use it, add %s to %s, or connect with --policy %s.\n", what, env.home.Policy(policy), policy)
+	case named == "" && (!canAsk || !confirmed(ctx, env, fmt.Sprintf("Add %s to the policy %s?", offer.Changes, policy))):
+		fmt.Fprintf(env.out, "To let agents use it, add %s to %s, or connect with --policy %s.\n", offer.Changes, env.home.Policy(policy), policy)
 		return nil
 	}
-	err = config.EditPolicy(env.home, policy, func(source []byte) ([]byte, error) {
-		source, err := policies.AddService(source, service.Name)
-		for i := 0; i < len(hosts) && err == nil; i++ {
-			source, err = policies.AddInternal(source, hosts[i])
+	if err := offer.Accept(); err != nil {
+		return err
+	}
+	fmt.Fprintf(env.out, "Added %s to the policy %s.\n", offer.Changes, policy)
+	if !canAsk {
+		return nil
+	}
+	for _, peer := range offer.Peers {
+		if !confirmed(ctx, env, fmt.Sprintf("Let data go both ways between %s and %s, with no question (share_with)?", service.Name, peer)) {
+			continue
 		}
-		return source, err
-	})
-	if err == nil {
-		fmt.Fprintf(out, "Added %s to the policy %s.\n", what, policy)
+		if err := offer.Share(peer); err != nil {
+			return err
+		}
+		fmt.Fprintf(env.out, "%s and %s now share data.\n", service.Name, peer)
 	}
-	return err
+	return nil
 }
 
 func confirmed(ctx context.Context, env *environment, question string) bool {
+	if ctx.Err() != nil {
+		return false
+	}
 	fmt.Fprint(env.errOut, question, " [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(env.in).ReadString('\n') // no line is a no
-		answers <- strings.ToLower(strings.TrimSpace(line))
+		var line []byte // read a byte at a time, which leaves the next answer alone
+		for key := make([]byte, 1); ; line = append(line, key[0]) {
+			if n, _ := env.in.Read(key); n == 0 || key[0] == '\n' { // no line is a no
+				break
+			}
+		}
+		answers <- strings.ToLower(strings.TrimSpace(string(line)))
 	}()
 	select {
 	case answer := <-answers:
@@ -64,28 +66,4 @@ func confirmed(ctx context.Context, env *environment, question string) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-// missingInternalHosts goes by spelling alone. Looking names up would let DNS
-// decide what is written into a policy.
-func missingInternalHosts(service *policies.Service, policy *policies.Policy) (hosts []string) {
-	have := policy.Network.Internal.Strings()
-	for _, origin := range service.Origins {
-		u, err := policies.ParseURL(origin)
-		if err != nil {
-			continue
-		}
-		name := u.Hostname()
-		private := name == "localhost" || strings.HasSuffix(name, ".localhost")
-		if addr, ok := u.Addr(); ok {
-			private = policies.ClassifyAddress(addr) == policies.Internal
-		}
-		if strings.Contains(name, ":") {
-			name = "[" + strings.Trim(name, "[]") + "]"
-		}
-		if host := fmt.Sprintf("%s:%d", name, u.Port()); private && !slices.Contains(have, host) && !slices.Contains(have, name) {
-			hosts = append(hosts, host)
-		}
-	}
-	return hosts
 }

@@ -51,7 +51,7 @@ func TestLogVerifyFailsOnAnEditedRow(t *testing.T) {
 func TestTheHiddenPromptsKeys(t *testing.T) {
 	long := strings.Repeat("k", 6000)
 	for typed, want := range map[string]string{"ab\x7fc\r": "ac", "x\x15y\n": "y", "\n" + long + "\r": long, "key\x03\r": "", "key": ""} {
-		if got, err := readHidden(bufio.NewReader(strings.NewReader(typed))); got != want || (err != nil) != (want == "") {
+		if got, err := readHidden(bufio.NewReader(strings.NewReader(typed)), false); got != want || (err != nil) != (want == "") {
 			t.Errorf("%.20q: %.20q, %v", typed, got, err)
 		}
 	}
