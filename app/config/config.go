@@ -20,14 +20,20 @@ func LoadSettings(h home.Home) (*policies.Settings, error) {
 	return parseSettings(read(h.Settings()))
 }
 
-// LoadServices reads the person's service files. It returns the good ones even
-// if others are broken, along with an error for those.
+// LoadServices returns every service: the person's, and the built-in ones whose
+// names they have not taken. It returns the good ones even if others are broken,
+// along with an error for those.
 func LoadServices(h home.Home) (map[string]*policies.Service, error) {
 	contents, err := readServices(h)
 	set := parseServices(contents)
 	faults := []error{err}
 	for _, name := range slices.Sorted(maps.Keys(set.broken)) {
 		faults = append(faults, set.broken[name])
+	}
+	for _, name := range policies.BuiltInNames() {
+		if err == nil && set.broken[name] == nil {
+			addBuiltIn(set.good, name)
+		}
 	}
 	return set.good, errors.Join(faults...)
 }
@@ -52,7 +58,31 @@ func LoadRules(h home.Home, workspace string) (*policies.Rules, error) {
 			return nil, err
 		}
 	}
-	return policies.NewRules(policy, set.good), nil
+	return withBuiltIns(policy, set.good), nil
+}
+
+// withBuiltIns joins a policy to the person's services, and to those built-in
+// ones that it names.
+func withBuiltIns(policy *policies.Policy, own map[string]*policies.Service) *policies.Rules {
+	services := map[string]*policies.Service{}
+	maps.Copy(services, own)
+	for name := range policy.Services {
+		addBuiltIn(services, name)
+	}
+	for _, test := range policy.Tests {
+		addBuiltIn(services, test.Service)
+	}
+	return policies.NewRules(policy, services)
+}
+
+// addBuiltIn gives way to the person's own service, which may be older than the built-in one.
+func addBuiltIn(services map[string]*policies.Service, name string) {
+	if services[name] != nil {
+		return
+	}
+	if service := policies.BuiltIn(name); service != nil {
+		services[name] = service
+	}
 }
 
 // Workspaces lists, in order, the names that have a policy file.
@@ -97,18 +127,25 @@ type serviceSet struct {
 	broken map[string]error
 }
 
-// parseServices parses files together, since one may extend another.
+// parseServices parses the person's files together, since one may extend another.
+// A file that extends its own name extends the built-in service.
 func parseServices(contents map[string]content) serviceSet {
 	set := serviceSet{map[string]*policies.Service{}, map[string]error{}}
 	started := map[string]bool{} // so that a circle of `extends` ends as an unknown base
 	var parse func(name string) *policies.Service
 	parse = func(name string) *policies.Service {
-		c, found := contents[name]
-		if !found || started[name] || c.blank() {
+		c := contents[name]
+		if started[name] || c.blank() {
 			return set.good[name]
 		}
 		started[name] = true
-		if service, err := parseService(name, c, parse); err != nil {
+		base := func(parent string) *policies.Service {
+			if parent == name || contents[parent].blank() {
+				return policies.BuiltIn(parent)
+			}
+			return parse(parent)
+		}
+		if service, err := parseService(name, c, base); err != nil {
 			set.broken[name] = err
 		} else {
 			set.good[name] = service

@@ -119,6 +119,7 @@ func TestLoadServices(t *testing.T) {
 		write(t, filepath.Join(h.Services(), file), text)
 	}
 	services, err := LoadServices(h)
+	maps.DeleteFunc(services, func(_ string, s *policies.Service) bool { return s.BuiltIn })
 	if got := slices.Sorted(maps.Keys(services)); !slices.Equal(got, []string{"again", "shop"}) {
 		t.Errorf("loaded %q", got)
 	}

@@ -97,7 +97,7 @@ func (s *Store) findServices() {
 	}
 	s.servicesDir = stampOf(dir)
 	paths, err := list(dir)
-	if err != nil {
+	if s.servicesUnlisted = err != nil; s.servicesUnlisted {
 		s.servicesDir = stamp{} // until it can be listed, its services are unknown and so refused
 	}
 	for name := range paths {

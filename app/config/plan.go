@@ -41,7 +41,7 @@ func (w *Workspace) plan(c content) (*plan, error) {
 	if emptied {
 		keepRestrictions(policy, before.Policy)
 	}
-	rules := policies.NewRules(policy, w.store.services)
+	rules := w.store.rulesFor(policy, w.store.services)
 	p := &plan{workspaces: []string{w.name}, apply: func() { w.rules.Store(rules) }}
 	for _, name := range slices.Sorted(maps.Keys(policy.Services)) {
 		f := w.store.serviceFiles[name]
@@ -60,6 +60,15 @@ func (w *Workspace) plan(c content) (*plan, error) {
 		p.adds = policies.Widenings(before, rules)
 	}
 	return p, nil
+}
+
+// rulesFor leaves out the built-in services while the person's cannot be listed,
+// since one of theirs may stand in the place of one.
+func (s *Store) rulesFor(policy *policies.Policy, own map[string]*policies.Service) *policies.Rules {
+	if s.servicesUnlisted {
+		return policies.NewRules(policy, own)
+	}
+	return withBuiltIns(policy, own)
 }
 
 // keepRestrictions gives an empty policy the limits and refusals of the one before
@@ -93,7 +102,7 @@ func (s *Store) planService(name string, c content) (*plan, error) {
 		if before == nil {
 			continue
 		}
-		next[w] = policies.NewRules(before.Policy, services)
+		next[w] = s.rulesFor(before.Policy, services)
 		// No test keeps a service alive once the person has taken it away.
 		if err := errors.Join(next[w].Test()...); err != nil && !c.blank() && len(before.Test()) == 0 {
 			return nil, fmt.Errorf("%s would fail a policy's test: %w", c.path, err)

@@ -57,14 +57,15 @@ type Store struct {
 	running sync.WaitGroup
 	rewatch chan struct{} // there are new files to watch
 
-	mu           sync.Mutex // release with unlock
-	settingsFile *file
-	workspaces   map[string]*Workspace
-	serviceFiles map[string]*file // nil until a workspace is first used
-	servicesDir  stamp
-	services     map[string]*policies.Service // in force
-	events       []Event                      // not yet given to Options.Loaded
-	delivering   bool
+	mu               sync.Mutex // release with unlock
+	settingsFile     *file
+	workspaces       map[string]*Workspace
+	serviceFiles     map[string]*file // nil until a workspace is first used
+	servicesDir      stamp
+	servicesUnlisted bool
+	services         map[string]*policies.Service // the person's own, as in force
+	events           []Event                      // not yet given to Options.Loaded
+	delivering       bool
 }
 
 // Open loads the settings and starts to follow edits. Policies and services are
