@@ -16,15 +16,18 @@ var listAccessTool = handle(newTool(Info{
 	Title: "See what the policy allows",
 	Description: "Start here. Shows what you may reach: the network rules, the services with their known operations, and the limits. " +
 		"A rule is METHODS ORIGIN/PATH, where * is one path segment and ** the rest. deny beats ask, and ask beats allow. " +
-		"A service's operation that is not among its reads is a write.",
+		"A service's operation that is not among its reads is a write. " +
+		"To explore an API, give service, query or both: matches then has each operation's parameters and what the policy decides.",
 	Hints: Hints{ReadOnly: true, Idempotent: true},
 },
-	param{"service", text, optional, "Show only this service, with all of its operations."},
-	param{"query", text, optional, "Show only the rules and operations that hold all of these words."},
+	param{"service", text, optional, "Show only this service, and list its operations."},
+	param{"query", text, optional, "English words to search rules and operations for, such as \"list orders\"."},
+	param{"offset", number, optional, "The next_offset of the page before."},
 ), listAccess, nil)
 
 const (
-	// briefList is how much of each list is shown unless the agent narrows it.
+	// briefList is how much of each list of rules is shown unless the agent narrows
+	// it, and the most patterns of one service that are ever shown as bare lists.
 	briefList = 40
 	// keychainWait keeps a locked keychain from holding up the listing.
 	keychainWait = 2 * time.Second
@@ -33,6 +36,7 @@ const (
 type accessArgs struct {
 	Service string `json:"service"`
 	Query   string `json:"query"`
+	Offset  int    `json:"offset"`
 }
 
 type access struct {
@@ -42,7 +46,9 @@ type access struct {
 	Services []serviceAccess `json:"services"`
 	Limits   map[string]any  `json:"limits,omitempty"`
 	// Omitted counts the rules and operations that `service` or `query` would show.
-	Omitted int `json:"omitted,omitempty"`
+	Omitted int    `json:"omitted,omitempty"`
+	Hint    string `json:"hint,omitempty"`
+	*found
 }
 
 type ruleLists struct {
@@ -77,9 +83,12 @@ type operations struct {
 }
 
 func listAccess(ctx context.Context, env *Env, args accessArgs) Result {
+	if args.Offset < 0 {
+		return Failure(fault.New(fault.Invalid, "offset cannot be negative; give the next_offset of the page before, or leave it out"))
+	}
 	rules := env.Guard.Rules()
 	policy := rules.Policy
-	pick := &picker{words: strings.Fields(strings.ToLower(args.Query)), brief: args == accessArgs{}}
+	pick := &picker{words: strings.Fields(strings.ToLower(args.Query)), brief: args.Service == "" && strings.TrimSpace(args.Query) == ""}
 	out := access{Policy: env.Workspace, Notice: env.Notice(), Services: []serviceAccess{}}
 
 	names := slices.DeleteFunc(sortedKeys(policy.Services), func(name string) bool { return rules.Services[name] == nil })
@@ -103,7 +112,12 @@ func listAccess(ctx context.Context, env *Env, args accessArgs) Result {
 		}
 		out.Services = append(out.Services, described)
 	}
-	out.Omitted = pick.omitted
+	if out.Omitted = pick.omitted; out.Omitted > 0 {
+		out.Hint = "Call list_access with service, query or both to see what is omitted."
+	}
+	if !pick.brief {
+		out.found = search(rules, names, args.Query, args.Offset)
+	}
 	return Success(out)
 }
 
@@ -126,12 +140,27 @@ func (p *picker) service(service *policies.Service, granted policies.ServiceAcce
 	return serviceAccess{
 		Name: service.Name, Title: service.Title, Origins: service.Origins,
 		Reads: granted.Reads.String(), Writes: granted.Writes.String(),
-		ruleLists: p.rules(granted.Allow, granted.Ask, granted.Deny),
-		Operations: operations{
-			Reads: p.from(service.Reads), Writes: p.from(service.Writes), EachTime: p.from(service.EachTime),
-			Never: p.from(service.Never), GraphQL: p.from(service.GraphQL),
-		},
+		ruleLists:  p.rules(granted.Allow, granted.Ask, granted.Deny),
+		Operations: p.operations(service),
 	}
+}
+
+// operations leaves out lists that are long, since the start of one would
+// mislead. A search pages through them.
+func (p *picker) operations(service *policies.Service) operations {
+	all := &picker{words: p.words}
+	o := operations{
+		Reads: all.from(service.Reads), Writes: all.from(service.Writes), EachTime: all.from(service.EachTime),
+		Never: all.from(service.Never), GraphQL: all.from(service.GraphQL),
+	}
+	count := len(o.Reads) + len(o.Writes) + len(o.EachTime) + len(o.Never)
+	if count <= briefList {
+		return o
+	}
+	if p.brief {
+		p.omitted += count
+	}
+	return operations{GraphQL: o.GraphQL}
 }
 
 func (p *picker) rules(allow, ask, deny policies.Patterns) ruleLists {
