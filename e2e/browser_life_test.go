@@ -74,7 +74,7 @@ type usedChrome struct {
 
 var profileArgument = regexp.MustCompile(`--user-data-dir=(\S+)`)
 
-// chromes returns the browsers of the home, spare or not.
+// chromes returns the browsers of the home.
 func (k keeper) chromes() (all []usedChrome) {
 	for _, p := range browsertest.Under(k.w.t, k.w.home) {
 		profile := profileArgument.FindStringSubmatch(p.Command)
@@ -185,7 +185,7 @@ func TestAKilledCoreLeavesNoBrowserAndTheNextStartNoProfile(t *testing.T) {
 	must(t, person.core.Process.Kill())
 	_ = person.quit()
 	used.awaitNoProcess(t)
-	eventually(t, "the spare browser to end", func() bool { return len(browsertest.Under(t, k.w.home)) == 0 })
+	eventually(t, "the browser to end", func() bool { return len(browsertest.Under(t, k.w.home)) == 0 })
 	if !used.hasFiles() {
 		t.Error("the crash left no profile, so the sweep is not tested")
 	}
