@@ -91,7 +91,12 @@ func checkPolicyFile(h home.Home, path string) []finding {
 	switch kind {
 	case policies.ServiceKind:
 		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-		_, err = policies.ParseService(name, path, data, func(base string) *policies.Service { return services[base] })
+		_, err = policies.ParseService(name, path, data, func(base string) *policies.Service {
+			if base == name {
+				return policies.BuiltIn(base)
+			}
+			return services[base]
+		})
 	case policies.SettingsKind:
 		_, err = policies.ParseSettings(path, data)
 	default:

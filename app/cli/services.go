@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -76,10 +76,7 @@ func printServices(env *environment, listed []listedService, asJSON bool) error 
 		}
 		return nil
 	}
-	if len(listed) == 0 {
-		env.warn("there are no services yet; describe one in %s", env.home.Service("NAME"))
-		return nil
-	}
+	defer env.warn("describe a service of your own in %s", env.home.Service("NAME"))
 	var rows [][]string
 	for _, s := range listed {
 		state := "not connected"
@@ -88,7 +85,11 @@ func printServices(env *environment, listed []listedService, asJSON bool) error 
 		} else if s.Problem != "" {
 			state = "unknown: " + s.Problem
 		}
-		rows = append(rows, []string{s.Name, s.Title, strings.Join(s.Origins, " "), state})
+		origins := s.Origins[0]
+		if more := len(s.Origins) - 1; more > 0 {
+			origins += fmt.Sprintf(" and %d more", more)
+		}
+		rows = append(rows, []string{s.Name, s.Title, origins, state})
 	}
 	return env.printTable([]string{"SERVICE", "TITLE", "ORIGINS", "STATE"}, rows)
 }
