@@ -91,7 +91,7 @@ func (q *Queue) Answer(id string, answer guard.Answer) bool {
 	if e == nil {
 		return false
 	}
-	if clears := answer.Choice == guard.Clear && e.question.Kind == guard.KindFlow; answer.Choice != guard.Allow && answer.Choice != guard.Stop && !clears {
+	if clears := answer.Choice == guard.Clear && e.question.Flow != nil; answer.Choice != guard.Allow && answer.Choice != guard.Stop && !clears {
 		answer.Choice = guard.Deny
 	}
 	if answer.Choice != guard.Allow || !slices.Contains(e.question.Scopes, answer.Scope) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"gatehouse/sandbox/guard"
@@ -33,7 +34,7 @@ func ServeStdio(queue *Queue, in io.Reader, out io.Writer) error {
 		if event.Closed {
 			send(stdioEvent{Event: "closed", ID: event.Question.ID})
 		} else {
-			send(stdioEvent{Event: "ask", ID: event.Question.ID, Question: &event.Question})
+			send(askEvent(event.Question))
 		}
 	})()
 
@@ -61,6 +62,38 @@ type stdioEvent struct {
 	ID      string `json:"id,omitempty"`
 	Message string `json:"message,omitempty"`
 	*guard.Question
+	Requests []stdioRequest `json:"requests,omitempty"` // in place of the question's
+}
+
+type stdioRequest struct {
+	guard.ShownRequest
+	Readable string `json:"readable"`
+}
+
+func askEvent(q guard.Question) stdioEvent {
+	event := stdioEvent{Event: "ask", ID: q.ID, Question: &q}
+	mails := readMails(q.Requests)
+	q.Summary += mailSummary(mails)
+	for i, r := range q.Requests {
+		var v View
+		v.describeMails(q.Requests[i:i+1], mails[i:i+1])
+		v.describeAddress(r, mails[i] != nil)
+		v.describeRequest(r, mails[i], "")
+		event.Requests = append(event.Requests, stdioRequest{r, v.text()})
+	}
+	return event
+}
+
+// text gives the facts and sections as plain text, with outside text indented.
+func (v *View) text() string {
+	var out strings.Builder
+	for _, fact := range v.Facts {
+		out.WriteString(fact.Label + ": " + fact.Value + "\n")
+	}
+	for _, section := range v.Sections {
+		out.WriteString(section.Label + ":\n  " + strings.ReplaceAll(strings.TrimSuffix(section.Text, "\n"), "\n", "\n  ") + "\n")
+	}
+	return out.String()
 }
 
 // readLine returns the next line, trimmed. One that overflows the reader's

@@ -157,7 +157,7 @@ func (p *prompter) read(line string) {
 		fmt.Fprint(p.Out, "Type the code itself, or Enter to deny: ")
 	case !known:
 		fmt.Fprint(p.Out, "Type one of the letters above, or Enter to deny: ")
-	case key.answer.Choice == guard.Allow && time.Now().Before(p.readable):
+	case (key.answer.Choice == guard.Allow || key.answer.Choice == guard.Clear) && time.Now().Before(p.readable):
 		p.readable = time.Now().Add(readingTime)
 		fmt.Fprint(p.Out, "\nIgnored, since it was typed before this question could be read. Answer again: ")
 	case p.queue.Answer(p.shown.ID, key.answer):
@@ -196,6 +196,9 @@ func keys(view View) []key {
 			word := string(option.Scope)
 			keys = append(keys, key{word[:1], word, option.Label + ". " + option.Meaning, "Allowed.", answer})
 		}
+	}
+	if view.CanClear {
+		keys = append(keys, key{"c", "clear", ClearLabel + ". " + ClearMeaning, "Forgotten.", guard.Answer{Choice: guard.Clear}})
 	}
 	if view.CanStop {
 		keys = append(keys, key{"s", "stop", "Deny, and stop the task.", "Stopped.", guard.Answer{Choice: guard.Stop}})

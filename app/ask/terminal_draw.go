@@ -6,8 +6,11 @@ import (
 	"time"
 )
 
-// briefLines is how much of a section is shown before the person asks for all.
-const briefLines = 30
+// How much of a section, and of one that is a list, is shown before the person asks for all.
+const (
+	briefLines     = 30
+	briefListLines = 400
+)
 
 // show prints a question. Each line of outside text begins with a bar and is
 // wrapped here, so that none of it can stand where Gatehouse's own words do.
@@ -27,7 +30,9 @@ func (p *prompter) show(view View, more int, whole bool) {
 		fmt.Fprintf(&out, "\n  %s (%s):\n", section.Label, section.Source)
 		lines := wrap(section.Text, width-5)
 		hidden := 0
-		if !whole {
+		if !whole && section.List {
+			hidden = max(0, len(lines)-briefListLines)
+		} else if !whole {
 			hidden = max(0, len(lines)-briefLines)
 		}
 		for _, line := range lines[:len(lines)-hidden] {

@@ -26,6 +26,8 @@ type View struct {
 	Scopes []ScopeOption // once comes first
 	// CanStop is set if there is a task to stop.
 	CanStop bool
+	// CanClear is set if the person may answer that this is a new conversation.
+	CanClear bool
 	// Code is set if the yes is a code that the person types.
 	Code bool
 }
@@ -39,6 +41,8 @@ type Fact struct {
 type Section struct {
 	Label, Text string
 	Source      string // whose text it is
+	// List is set if each line is a thing to approve, so that a brief view should keep more of them.
+	List bool
 }
 
 // The sources of a Section.
@@ -61,6 +65,9 @@ func Describe(q guard.Question) View {
 		v.fact("Asked by", asker(q))
 	}
 	v.describeRequests(q.Requests)
+	if q.Flow != nil {
+		v.describeFlow(q)
+	}
 	v.describeFiles(q.Files)
 	if q.Human != nil {
 		v.describeHuman(q.Human)
@@ -76,6 +83,10 @@ func Describe(q guard.Question) View {
 		v.Yes = "Apply"
 	case guard.KindExport:
 		v.Yes = "Export"
+	case guard.KindFlow:
+		if q.Flow == nil {
+			v.Yes = "Forget"
+		}
 	}
 	if q.Kind == guard.KindPolicy {
 		v.section("What changes", byOutside, q.Detail)
@@ -129,6 +140,9 @@ func (v *View) describeFiles(files []guard.ShownFile) {
 }
 
 func scopeOption(scope guard.Scope, q guard.Question) ScopeOption {
+	if q.Flow != nil && scope != guard.Once {
+		return flowScopeOption(scope, q)
+	}
 	rule := plain.Line(q.Grant) + ", with any content"
 	switch scope {
 	case guard.ForTask:
@@ -148,8 +162,12 @@ func (v *View) fact(label, value string) {
 
 func (v *View) section(label, source, text string) {
 	if text != "" {
-		v.Sections = append(v.Sections, Section{label, plain.Text(text), source})
+		v.Sections = append(v.Sections, Section{Label: label, Text: plain.Text(text), Source: source})
 	}
+}
+
+func (v *View) list(label, source, text string) {
+	v.Sections = append(v.Sections, Section{Label: label, Text: plain.Text(text), Source: source, List: true})
 }
 
 func capitalize(s string) string {

@@ -1,51 +1,71 @@
 package ask
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gatehouse/app/ask/readable"
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
 
 func (v *View) describeRequests(requests []guard.ShownRequest) {
-	for i, request := range requests {
+	if len(requests) == 0 {
+		return
+	}
+	v.Title = requestsTitle(requests)
+	mails := readMails(requests)
+	v.describeMails(requests, mails)
+	for i, r := range requests {
+		v.describeAddress(r, mails[i] != nil)
+	}
+	if same, differences, alike := readable.Together(requests); alike {
+		source := sourceOf(requests[0])
+		v.section(fmt.Sprintf("In all %d requests", len(requests)), source, same)
+		v.list("What differs", source, differences)
+		return
+	}
+	for i, r := range requests {
 		number := ""
 		if len(requests) > 1 {
 			number = fmt.Sprintf(" %d of %d", i+1, len(requests))
 		}
-		v.describeRequest(request, number)
-	}
-	if len(requests) > 0 {
-		v.Title = requestsTitle(requests)
+		v.describeRequest(r, mails[i], number)
 	}
 }
 
-func requestsTitle(requests []guard.ShownRequest) string {
-	var places []string
-	writes := 0
+// places names where requests go: by account, or else by host.
+func places(requests []guard.ShownRequest) string {
+	var names []string
 	for _, r := range requests {
-		origin, _, _ := splitURL(r.URL)
+		origin, _, _ := readable.SplitURL(r.URL)
 		_, host, _ := strings.Cut(origin, "://")
-		if place := plain.Line(cmp.Or(r.Account, host)); !slices.Contains(places, place) {
-			places = append(places, place)
+		if name := plain.Line(cmp.Or(r.Account, host)); !slices.Contains(names, name) {
+			names = append(names, name)
 		}
+	}
+	if len(names) > 2 {
+		return fmt.Sprintf("%d places", len(names))
+	}
+	return strings.Join(names, " and ")
+}
+
+func countWrites(requests []guard.ShownRequest) (writes int) {
+	for _, r := range requests {
 		if r.Write {
 			writes++
 		}
 	}
-	where := strings.Join(places, " and ")
-	if len(places) > 2 {
-		where = fmt.Sprintf("%d places", len(places))
-	}
+	return writes
+}
+
+func requestsTitle(requests []guard.ShownRequest) string {
+	where, writes := places(requests), countWrites(requests)
 	switch n := len(requests); {
 	case n > 1 && writes == n:
 		return fmt.Sprintf("Send %d changes to %s?", n, where)
@@ -57,16 +77,31 @@ func requestsTitle(requests []guard.ShownRequest) string {
 	return "Read from " + where + "?"
 }
 
-func (v *View) describeRequest(r guard.ShownRequest, number string) {
-	origin, path, query := splitURL(r.URL)
-	source := byAgent
+func sourceOf(r guard.ShownRequest) string {
+	if r.Page != "" {
+		return "as the page sends it"
+	}
+	return byAgent
+}
+
+func (v *View) describeAddress(r guard.ShownRequest, isMail bool) {
 	if r.Account != "" {
 		v.fact("Account", r.Account+" (its credential goes with the request)")
 	}
-	v.fact("To", origin)
-	if r.Page != "" {
-		source = "as the page sends it"
-		v.fact("Page", r.Page)
+	if origin, _, _ := readable.SplitURL(r.URL); isMail {
+		v.fact("Server", origin)
+	} else {
+		v.fact("To", origin)
+	}
+	v.fact("Page", r.Page)
+}
+
+// describeRequest puts a mail, if it is one, before the request that carries it.
+func (v *View) describeRequest(r guard.ShownRequest, mail *readable.Mail, number string) {
+	origin, path, query := readable.SplitURL(r.URL)
+	source := sourceOf(r)
+	if mail != nil {
+		v.describeMail(mail, source, number)
 	}
 	if number != "" {
 		path = origin + path
@@ -74,7 +109,7 @@ func (v *View) describeRequest(r guard.ShownRequest, number string) {
 	lines := []string{r.Method + " " + path}
 	for pair := range strings.SplitSeq(query, "&") {
 		if pair != "" {
-			lines = append(lines, "  ? "+readablePair(pair))
+			lines = append(lines, "  ? "+readable.Pair(pair))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
@@ -87,8 +122,13 @@ func (v *View) describeRequest(r guard.ShownRequest, number string) {
 	switch {
 	case r.BodyBinary:
 		v.fact("Content", fmt.Sprintf("%s that cannot be shown as text; SHA-256 %s", size, r.BodySHA256))
-	case !isOnlyFields(r):
-		v.section("Content"+number+", "+size, source, layOut(r.Body))
+	case isOnlyFields(r), mail != nil && mail.Problem == "":
+	default:
+		if fields := readable.Form(r); fields != nil && len(r.Fields) == 0 {
+			v.section("Form"+number+", "+size, source, listFields(fields))
+		} else {
+			v.section("Content"+number+", "+size, source, readable.JSON(r.Body))
+		}
 	}
 }
 
@@ -108,54 +148,4 @@ func listFields(fields []guard.Field) string {
 // isOnlyFields reports whether the body says nothing that its fields do not.
 func isOnlyFields(r guard.ShownRequest) bool {
 	return len(r.Fields) == strings.Count(r.Body, "&")+1 && strings.HasPrefix(r.Headers["Content-Type"], "application/x-www-form-urlencoded")
-}
-
-// splitURL takes apart a URL that is in the form in which it is sent.
-func splitURL(address string) (origin, path, query string) {
-	address, query, _ = strings.Cut(address, "?")
-	scheme, rest, _ := strings.Cut(address, "://")
-	host, path, _ := strings.Cut(rest, "/")
-	return scheme + "://" + host, "/" + path, query
-}
-
-// readablePair decodes one name and value of a query, for a person to read.
-func readablePair(pair string) string {
-	if decoded, err := url.QueryUnescape(pair); err == nil {
-		pair = decoded
-	}
-	return plain.Line(pair)
-}
-
-// layOut indents JSON. Only white space changes, so duplicate keys and long
-// numbers stay as they will be sent.
-func layOut(body string) string {
-	// Indentation grows with the square of the depth, so depth is bounded too.
-	const maxSize, maxDepth = 1 << 20, 32
-	if len(body) > maxSize || nesting(body) > maxDepth {
-		return body
-	}
-	var out bytes.Buffer
-	if json.Indent(&out, []byte(body), "", "  ") != nil {
-		return body
-	}
-	return out.String()
-}
-
-// nesting returns how deep a JSON text goes.
-func nesting(text string) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case !quoted && (c == '[' || c == '{'):
-			depth++
-			deepest = max(deepest, depth)
-		case !quoted && (c == ']' || c == '}'):
-			depth--
-		}
-	}
-	return deepest
 }

@@ -51,6 +51,7 @@ type dialog struct {
 var (
 	allowKeys = shortcut(fyne.KeyReturn, fyne.KeyModifierShift)
 	stopKeys  = shortcut(fyne.KeyBackspace, fyne.KeyModifierShift)
+	clearKeys = shortcut(fyne.Key9, fyne.KeyModifierShift)
 	scopeKeys = []fyne.Shortcut{shortcut(fyne.Key1, 0), shortcut(fyne.Key2, 0), shortcut(fyne.Key3, 0)}
 )
 
@@ -68,7 +69,7 @@ func shortcutKey() string {
 
 func newDialog(app fyne.App, answer func(string, guard.Answer) bool, now func() time.Time) *dialog {
 	d := &dialog{window: app.NewWindow("Gatehouse asks"), answer: answer, now: now}
-	d.form = newForm(d.allow, d.deny, d.stop, d.choose)
+	d.form = newForm(d.allow, d.deny, d.stop, d.clear, d.choose)
 	d.window.SetPadded(false)
 	d.window.SetFixedSize(true)
 	d.window.SetContent(d.form)
@@ -80,6 +81,7 @@ func newDialog(app fyne.App, answer func(string, guard.Answer) bool, now func() 
 	keyboard.AddShortcut(&fyne.ShortcutPaste{}, func(fyne.Shortcut) { d.typed(app.Clipboard().Content()) })
 	keyboard.AddShortcut(allowKeys, d.whenCalm(d.allow))
 	keyboard.AddShortcut(stopKeys, d.whenCalm(d.stop))
+	keyboard.AddShortcut(clearKeys, d.whenCalm(d.clear))
 	for i, keys := range scopeKeys {
 		keyboard.AddShortcut(keys, func(fyne.Shortcut) { d.choose(i) })
 	}
@@ -119,6 +121,7 @@ func (d *dialog) tick() {
 		style = plainButton
 	}
 	d.form.allow.set(d.form.allowLabel(), style)
+	d.form.clear.set(ask.ClearLabel, style)
 }
 
 func countdown(left time.Duration) string {
@@ -180,6 +183,13 @@ func (d *dialog) choose(scope int) {
 func (d *dialog) allow() {
 	if d.canAllow() {
 		d.reply(guard.Answer{Choice: guard.Allow, Scope: d.question.Scopes[d.form.scope].Scope, Code: string(d.form.code)})
+	}
+}
+
+// clear lets the action go on, so it waits as a yes does.
+func (d *dialog) clear() {
+	if d.canAllow() && d.question.CanClear {
+		d.reply(guard.Answer{Choice: guard.Clear})
 	}
 }
 

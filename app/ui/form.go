@@ -22,6 +22,7 @@ const (
 	buttonHeight = 38
 	footerHeight = 88 // the buttons and their keys
 	scopesHeight = 78
+	clearHeight  = 44
 	minReader    = readerTop + 3*rowHeight + readerBelow
 )
 
@@ -30,7 +31,15 @@ func formSize(q *question) fyne.Size {
 	if len(q.passages) == 0 && len(q.Scopes) < 2 && !q.Code {
 		return fyne.NewSize(formWidth, 380)
 	}
-	return fyne.NewSize(formWidth, 640)
+	return fyne.NewSize(formWidth, 640+q.clearRoom())
+}
+
+// clearRoom is the height of the row for "This is a new conversation".
+func (q *question) clearRoom() float32 {
+	if q.CanClear {
+		return clearHeight
+	}
+	return 0
 }
 
 // form lays out a question. The buttons hang from the bottom edge, the words from the
@@ -40,6 +49,7 @@ type form struct {
 	icon              *canvas.Image
 	reader            *reader
 	allow, deny, stop *button
+	clear             *button
 	scopes            []*button
 	choose            func(scope int)
 
@@ -57,13 +67,14 @@ type fittedFact struct {
 	lines []string
 }
 
-func newForm(allow, deny, stop func(), choose func(scope int)) *form {
+func newForm(allow, deny, stop, forget func(), choose func(scope int)) *form {
 	f := &form{
 		icon:   canvas.NewImageFromResource(appIcon),
 		reader: newReader(),
 		allow:  newButton("", disabledButton, allow),
 		deny:   newButton("", defaultButton, deny),
 		stop:   newButton("Stop task", dangerButton, stop),
+		clear:  newButton(ask.ClearLabel, disabledButton, forget),
 		choose: choose,
 	}
 	f.setUp(f, f.drawQuestion)
@@ -146,9 +157,9 @@ func (f *form) allowLabel() string {
 
 func (f *form) readerBottom(size fyne.Size) float32 {
 	if len(f.question.Scopes) < 2 && !f.question.Code {
-		return size.Height - footerHeight - 14
+		return size.Height - footerHeight - f.question.clearRoom() - 14
 	}
-	return size.Height - footerHeight - scopesHeight - 14
+	return size.Height - footerHeight - scopesHeight - f.question.clearRoom() - 14
 }
 
 func (f *form) drawQuestion(p *pen, size fyne.Size) {
@@ -171,7 +182,10 @@ func (f *form) drawQuestion(p *pen, size fyne.Size) {
 		p.place(f.reader, margin, y+10, innerWidth, f.readerBottom(size)-y-10)
 	}
 	if len(f.scopes) > 1 {
-		f.drawScopes(p, size.Height-footerHeight-scopesHeight)
+		f.drawScopes(p, size.Height-footerHeight-scopesHeight-f.question.clearRoom())
+	}
+	if f.question.CanClear {
+		f.drawClear(p, size.Height-footerHeight-clearHeight)
 	}
 	if f.question.Code {
 		f.drawCode(p, size.Height-footerHeight-scopesHeight)
@@ -188,6 +202,13 @@ func (f *form) drawScopes(p *pen, y float32) {
 	for i, line := range f.meanings[f.scope] {
 		p.text(smallFont, line, margin, y+36+float32(17*i))
 	}
+}
+
+func (f *form) drawClear(p *pen, y float32) {
+	const width = 208
+	p.place(f.clear, margin, y, width, 32)
+	p.text(smallFont, ask.ClearMeaning, margin+width+12, y-1)
+	p.text(smallFont, shortcutKey()+"+Shift+9", margin+width+12, y+16)
 }
 
 func (f *form) drawFooter(p *pen, y float32) {
