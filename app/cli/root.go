@@ -83,7 +83,7 @@ func rootCommand(env *environment) *cobra.Command {
 	root.AddCommand(
 		demoCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), skillsCommand(env), loginsCommand(env),
-		connectCommand(env), disconnectCommand(env), servicesCommand(env), policyCommand(env),
+		connectCommand(env), disconnectCommand(env), servicesCommand(env), serviceCommand(env), policyCommand(env),
 		marksCommand(env), logCommand(env), tasksCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
 	)
 	return root
