@@ -109,6 +109,7 @@ func TestEachProvidersDialect(t *testing.T) {
 func TestAFailedRevocationIsReported(t *testing.T) {
 	for want, answer := range map[string]func(string, string) (int, string){
 		"HTTP 503": always(503, ""), "nope": always(200, `{"error":"nope"}`), "HTML": always(200, "<html>"),
+		"<nil>": always(400, `{"error":"invalid_token"}`), // it was revoked already
 	} {
 		client, _ := newClient(t, answer)
 		wantIn(t, client.Revoke(t.Context(), Token{Access: "a", Refresh: "r"}), want)

@@ -29,7 +29,16 @@ func (c *Client) Revoke(ctx context.Context, token Token) error {
 	if refused, ok := errors.AsType[*Error](refreshErr); ok && refused.status == http.StatusBadRequest && accessErr == nil {
 		return nil
 	}
+	if isVoid(refreshErr) && isVoid(accessErr) {
+		return nil
+	}
 	return refreshErr
+}
+
+// isVoid reports Google's answer for a token that was revoked already.
+func isVoid(err error) bool {
+	refused, ok := errors.AsType[*Error](err)
+	return ok && refused.code == "invalid_token"
 }
 
 func (c *Client) revokeOne(ctx context.Context, token string) error {
