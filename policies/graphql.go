@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -66,7 +67,7 @@ func graphQLHeadersMislead(header map[string][]string) bool {
 	return false
 }
 
-// graphQLMediaType is the body's type, or "" unless it is stated once and is in UTF-8.
+// graphQLMediaType is the body's type, or "" if it is stated twice or is not in UTF-8.
 func graphQLMediaType(header map[string][]string) string {
 	var stated []string
 	for name, values := range header {
@@ -74,6 +75,9 @@ func graphQLMediaType(header map[string][]string) string {
 		if strings.EqualFold(strings.ReplaceAll(name, "_", "-"), "Content-Type") {
 			stated = append(stated, values...)
 		}
+	}
+	if len(stated) == 0 {
+		return "text/plain"
 	}
 	if len(stated) != 1 || strings.ContainsAny(stated[0], "*,") {
 		return ""
@@ -92,7 +96,9 @@ func graphQLMediaType(header map[string][]string) string {
 
 func graphQLCallsInURL(params url.Values) []graphQLCall {
 	for name, values := range params {
-		if len(values) != 1 || !slices.Contains([]string{"query", "operationName", "variables"}, name) {
+		known := slices.Contains([]string{"query", "operationName", "variables"}, name) ||
+			name == "extensions" && graphQLExtensionsAreInert([]byte(values[0]))
+		if len(values) != 1 || !known {
 			return nil
 		}
 	}
@@ -103,7 +109,7 @@ func graphQLCallsInBody(mediaType string, body []byte) []graphQLCall {
 	switch {
 	case mediaType == "application/graphql":
 		return []graphQLCall{{document: string(body)}}
-	case mediaType != "application/json" || !graphQLJSONIsSound(body):
+	case !graphQLReadsAsJSON(mediaType, body) || !graphQLJSONIsSound(body):
 		return nil
 	}
 	decoder := jsontext.NewDecoder(bytes.NewReader(body))
@@ -121,6 +127,26 @@ func graphQLCallsInBody(mediaType string, body []byte) []graphQLCall {
 		calls = append(calls, call)
 	}
 	return calls
+}
+
+// graphQLReadsAsJSON also takes the types that clients give a body by default.
+// A server may read those as a form, but without an equals sign it finds no field.
+func graphQLReadsAsJSON(mediaType string, body []byte) bool {
+	if mediaType == "text/plain" || mediaType == "application/x-www-form-urlencoded" {
+		return !bytes.Contains(body, []byte("="))
+	}
+	return mediaType == "application/json"
+}
+
+// graphQLExtensionsAreInert reports whether extensions at most name the client,
+// as Apollo's do. Any other may name a stored document.
+func graphQLExtensionsAreInert(text []byte) bool {
+	var extensions map[string]jsontext.Value
+	if !graphQLJSONIsSound(text) || json.Unmarshal(text, &extensions) != nil {
+		return false
+	}
+	delete(extensions, "clientLibrary")
+	return len(extensions) == 0
 }
 
 // graphQLJSONIsSound reports whether body is one shallow JSON value, in valid
@@ -156,7 +182,10 @@ func readGraphQLCall(decoder *jsontext.Decoder) (call graphQLCall, ok bool) {
 			call.operationName, ok = readGraphQLString(decoder)
 		case `"variables"`:
 			kind := decoder.PeekKind()
-			ok = (kind == '{' || kind == 'n') && decoder.SkipValue() == nil
+			ok = (kind == '{' || kind == '"' || kind == 'n') && decoder.SkipValue() == nil
+		case `"extensions"`:
+			extensions, err := decoder.ReadValue()
+			ok = err == nil && graphQLExtensionsAreInert(extensions)
 		default:
 			ok = false
 		}

@@ -87,16 +87,24 @@ func TestGraphQLDocuments(t *testing.T) {
 
 func TestGraphQLEnvelopes(t *testing.T) {
 	const pure = `{"query":"{a}"}`
+	const alsoForm = `{"query":"{a}","variables":{"v":"&query=mutation{b}&"}}`
 	batch := func(n int) string { return "[" + strings.Repeat(pure+",", n-1) + pure + "]" }
 	deep := strings.Repeat("[", MaxGraphQLDepth) + strings.Repeat("]", MaxGraphQLDepth)
 	jsonType := graphQLPost("").header
 	for want, requests := range map[Operation]map[string]graphQLRequest{
 		PureQuery: {
-			"all three keys": graphQLPost(`{"operationName":"Q","variables":{"query":"mutation"},"query":"query Q{a}"}`),
-			"nulls":          graphQLPost(" {\"query\":\"{a}\",\"variables\":null,\"operationName\":null}\n"),
-			"UTF-8":          graphQLTyped("Application/JSON; charset=UTF-8", pure).with("Accept-Encoding", "gzip"),
-			"full batch":     graphQLPost(batch(MaxGraphQLBatch)),
-			"named in a GET": graphQLGet("query=query+Q{a}&operationName=Q&variables={}"),
+			"all three keys":    graphQLPost(`{"operationName":"Q","variables":{"query":"mutation"},"query":"query Q{a}"}`),
+			"nulls":             graphQLPost(" {\"query\":\"{a}\",\"variables\":null,\"operationName\":null}\n"),
+			"UTF-8":             graphQLTyped("Application/JSON; charset=UTF-8", pure).with("Accept-Encoding", "gzip"),
+			"variables as text": graphQLPost(`{"query":"{a}","variables":"{}"}`),
+			"client's name":     graphQLPost(`{"query":"{a}","extensions":{"clientLibrary":{"name":"c"}}}`),
+			"no extensions":     graphQLPost(`{"query":"{a}","extensions":null}`),
+			"empty extensions":  graphQLGet("query={a}&extensions={}"),
+			"fetch's own type":  graphQLTyped("text/plain;charset=UTF-8", pure),
+			"curl's own type":   graphQLTyped("application/x-www-form-urlencoded", pure),
+			"no type":           {method: "POST", body: pure},
+			"full batch":        graphQLPost(batch(MaxGraphQLBatch)),
+			"named in a GET":    graphQLGet("query=query+Q{a}&operationName=Q&variables={}"),
 		},
 		MayMutate: {
 			"mutation not named":   graphQLPost(`{"query":"query A{a} mutation B{b}","operationName":"A"}`),
@@ -108,7 +116,10 @@ func TestGraphQLEnvelopes(t *testing.T) {
 			"persisted hash":       graphQLPost(`{"query":"{a}","extensions":{"persistedQuery":{"sha256Hash":"00"}}}`),
 			"persisted id":         graphQLPost(`{"query":"{a}","id":"7"}`),
 			"id in a header":       graphQLPost(pure).with("X-Apollo-Operation-Id", "7"),
-			"variables as text":    graphQLPost(`{"query":"{a}","variables":"{}"}`),
+			"hash beside a client": graphQLPost(`{"query":"{a}","extensions":{"clientLibrary":{},"persistedQuery":{}}}`),
+			"extensions as text":   graphQLPost(`{"query":"{a}","extensions":"{}"}`),
+			"hash in a GET":        graphQLGet(`query={a}&extensions={"persistedQuery":{}}`),
+			"form inside JSON":     graphQLTyped("application/x-www-form-urlencoded", alsoForm),
 			"query as a list":      graphQLPost(`{"query":["{a}"]}`),
 			"trailing value":       graphQLPost(pure + pure),
 			"trailing text":        graphQLPost(pure + "x"),
@@ -120,12 +131,12 @@ func TestGraphQLEnvelopes(t *testing.T) {
 			"no body":              graphQLPost(""),
 			"form":                 graphQLTyped("application/x-www-form-urlencoded", "query={a}"),
 			"multipart":            graphQLTyped("multipart/form-data; boundary=x", pure),
-			"plain text":           graphQLTyped("text/plain", pure),
+			"plain text":           graphQLTyped("text/plain", alsoForm),
 			"UTF-7":                graphQLTyped("application/json; charset=utf-7", pure),
 			"two charsets":         graphQLTyped("application/json; charset=utf-7; charset*=utf-8''utf-8", pure),
 			"two types":            graphQLPost(pure).with("content-type", "application/json"),
 			"encoded":              graphQLPost(pure).with("content-encoding", "br"),
-			"no type":              {method: "POST", body: pure},
+			"no type":              {method: "POST", body: alsoForm},
 			"POST with a query":    {method: "POST", query: "query=mutation{b}", header: jsonType, body: pure},
 			"GET with a body":      {method: "GET", query: "query={a}", header: jsonType, body: pure},
 			"PUT":                  {method: "PUT", header: jsonType, body: pure},

@@ -60,11 +60,29 @@ func (c credential) checkClash(h *hop) error {
 		}
 	}
 	for name := range paramNames(h.URL.Query()) {
-		if c.ownsParam(name) {
+		if c.ownsParam(name) || isTokenParam(name) {
 			return clash("query parameter", name)
 		}
 	}
+	if len(h.Body) == 0 {
+		return nil
+	}
+	for name := range formNames(h.Header.Get("Content-Type"), h.Body) {
+		if c.ownsParam(name) || isTokenParam(name) {
+			return clash("form field", name)
+		}
+	}
 	return nil
+}
+
+// isTokenParam reports whether a server may take a parameter's token over the
+// header's. Google also reads its own parameters with a $ before them.
+func isTokenParam(folded string) bool {
+	switch strings.TrimPrefix(folded, "$") {
+	case "access_token", "oauth_token", "bearer_token":
+		return true
+	}
+	return false
 }
 
 func (c credential) ownsParam(folded string) bool {

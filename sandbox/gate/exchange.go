@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"time"
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
@@ -18,6 +19,12 @@ type exchange struct {
 	group  *guard.Group
 	sink   Sink
 	cancel context.CancelCauseFunc
+	// repeat is set if the hop has had a permit before.
+	repeat *repeat
+	// heldBack, if set, reports whether the service's pause must be waited for.
+	heldBack func() bool
+	// backOff is the wait if the service's rate limit names none.
+	backOff time.Duration
 
 	permit     *guard.Permit
 	write      bool
@@ -26,13 +33,16 @@ type exchange struct {
 	sensitive bool
 	watchdog  *watchdog
 	outcome   guard.Outcome
+	// postponed is set if heldBack kept it from being sent, and limited if the reply asks for the wait.
+	postponed, limited bool
+	wait               time.Duration
 	// next is the redirect to follow, if run returns neither reply nor error.
 	next *hop
 }
 
 func (x *exchange) run(ctx context.Context) (*Reply, error) {
 	var err error
-	if x.permit, err = x.guard.Authorize(ctx, guard.Action{Request: &x.Request, Ready: x.ready, Group: x.group}); err != nil {
+	if x.permit, err = x.authorize(ctx); err != nil {
 		return nil, err
 	}
 	x.write = x.permit.Decision().Write
@@ -63,6 +73,9 @@ func (x *exchange) ready(ctx context.Context) error {
 }
 
 func (x *exchange) perform(ctx context.Context) (reply *Reply, err error) {
+	if x.postponed = x.heldBack != nil && x.heldBack(); x.postponed {
+		return nil, errHeldBack
+	}
 	var sending share
 	if err := x.budget.take(ctx, &sending, int64(len(x.Body))); err != nil {
 		return nil, err
@@ -75,8 +88,8 @@ func (x *exchange) perform(ctx context.Context) (reply *Reply, err error) {
 			return nil, err
 		}
 	}
-	x.watchdog = startWatchdog(x.config, x.URL.Origin(), x.cancel)
-	defer x.watchdog.pause()
+	x.watchdog = x.kennel.start(x.URL.Origin(), x.cancel)
+	defer x.watchdog.stop()
 
 	response, err := x.send(ctx)
 	if err != nil {
@@ -85,6 +98,7 @@ func (x *exchange) perform(ctx context.Context) (reply *Reply, err error) {
 	defer response.Body.Close()
 	sending.release() // whoever waits for a share must hold none
 	x.outcome.Status = response.StatusCode
+	x.heedRateLimit(response)
 	x.outcome.ContentType = x.masker.text(response.Header.Get("Content-Type"))
 
 	if isRedirect(response) && x.redirect != redirectManual {

@@ -33,6 +33,9 @@ type Keys interface {
 	// Credential returns what to add to a request, and the origins that the
 	// service had when it was connected. It fails with fault.NotConnected.
 	Credential(ctx context.Context, service *policies.Service) (header http.Header, query url.Values, origins []string, err error)
+	// Renew is told of credential headers that got a 401, and reports whether
+	// Credential now gives others.
+	Renew(ctx context.Context, service *policies.Service, rejected http.Header) bool
 	// Recall makes Mask know the service's secrets, if that can be done.
 	Recall(ctx context.Context, service *policies.Service)
 	// Mask hides every known secret, in all its encodings. It returns its

@@ -45,21 +45,30 @@ func checkBodyOverride(contentType string, body []byte) error {
 	if len(body) == 0 {
 		return nil
 	}
-	contentType = strings.ToLower(contentType)
-	mayBe := func(kind string) bool { return contentType == "" || strings.Contains(contentType, kind) }
-	// Rack reads multipart with no boundary as a form.
-	if mayBe("urlencoded") || mayBe("multipart") && !strings.Contains(contentType, "boundary=") {
-		if err := checkFormOverride("form", string(body)); err != nil {
-			return err
-		}
-	}
-	if mayBe("multipart") {
-		if err := checkNames("form", partNames(body)); err != nil {
-			return err
-		}
+	if err := checkNames("form", formNames(contentType, body)); err != nil {
+		return err
 	}
 	// Some servers parse JSON whatever its type says.
 	return checkNames("JSON body", topLevelKeys(body))
+}
+
+// formNames yields the folded name of each field, if a server might take the body for a form.
+func formNames(contentType string, body []byte) iter.Seq[string] {
+	contentType = strings.ToLower(contentType)
+	mayBe := func(kind string) bool { return contentType == "" || strings.Contains(contentType, kind) }
+	return func(yield func(string) bool) {
+		// Rack reads multipart with no boundary as a form.
+		if mayBe("urlencoded") || mayBe("multipart") && !strings.Contains(contentType, "boundary=") {
+			for name := range paramNames(string(body)) {
+				if !yield(name) {
+					return
+				}
+			}
+		}
+		if mayBe("multipart") {
+			partNames(body)(yield)
+		}
+	}
 }
 
 var (

@@ -15,6 +15,12 @@ func paramNames(form string) iter.Seq[string] {
 			if !yield(foldParam(name)) {
 				return
 			}
+			// Without its NULs, a name in UTF-16 reads as it would to a server that was told of the charset.
+			if wide := unescape(strings.ReplaceAll(name, "\x00", "")); strings.Contains(name, "\x00") || strings.Contains(wide, "\x00") {
+				if !yield(foldParam(utf16Marks.Replace(wide))) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -67,3 +73,6 @@ func hexAfter(text, prefix string, digits int) (uint64, bool) {
 	n, err := strconv.ParseUint(rest[:digits], 16, 16)
 	return n, err == nil
 }
+
+// utf16Marks drops the NULs and the byte order mark of ASCII text in UTF-16.
+var utf16Marks = strings.NewReplacer("\x00", "", "\xff", "", "\xfe", "")

@@ -19,6 +19,7 @@ type pools struct {
 	open    context.Context
 	dialer  *Dialer
 	tickets tls.ClientSessionCache
+	direct  direct
 
 	mu         sync.Mutex
 	transports map[poolKey]*http.Transport
@@ -67,6 +68,9 @@ func (p *pools) roundTrip(ctx context.Context, request *http.Request, target Tar
 		return nil, err
 	}
 	w := &way{target: target, proxy: proxy}
+	if !write && goesDirect(request, w) {
+		return p.sendDirect(ctx, request, w, sent)
+	}
 	// Most proxies tunnel only to port 443, so plain HTTP is handed to them whole.
 	// One connection then serves many hosts, and each request needs its own check.
 	if proxy != nil && !target.TLS {
@@ -152,9 +156,9 @@ func (p *pools) newTransport(key poolKey, proxy *url.URL) *http.Transport {
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: MaxHeaderSize,
-		MaxIdleConns:           64,
+		MaxIdleConns:           maxIdle,
 		MaxIdleConnsPerHost:    16,
-		IdleConnTimeout:        90 * time.Second,
+		IdleConnTimeout:        idleTimeout,
 	}
 	if key.forward {
 		// The dialer has done TLS to the proxy, if that was needed.
@@ -169,6 +173,14 @@ func (p *pools) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	if !ok {
 		return nil, fault.New(fault.Denied, "a connection was wanted for no permitted request")
 	}
+	conn, err := p.connect(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (p *pools) connect(ctx context.Context, w *way) (*sessionConn, error) {
 	// net/http lets a dial outlive its request, but it must not outlive the task.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

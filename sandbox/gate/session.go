@@ -18,13 +18,20 @@ type Session struct {
 	masker masker
 	pools  *pools
 	budget *budget
+	pauses pauses
+	kennel kennel
 	open   context.Context
 	close  context.CancelCauseFunc
 }
 
-// NewSession returns the session of the task that taskGuard guards.
+// NewSession returns the session of the task that taskGuard guards. Call it
+// before the guard is in use, since it wraps the guard's approver in askOnce.
 func (g *Gate) NewSession(taskGuard *guard.Guard) *Session {
 	s := &Session{config: &g.config, guard: taskGuard, masker: masker{g.config.Keys}, budget: newBudget()}
+	s.pauses.byService, s.kennel.config = map[string]*pause{}, s.config
+	if taskGuard.Approver != nil {
+		taskGuard.Approver = askOnce{taskGuard.Approver}
+	}
 	s.open, s.close = context.WithCancelCause(g.open)
 	s.pools = newPools(s.open, g.dialer)
 	return s
@@ -51,17 +58,16 @@ func (s *Session) Do(ctx context.Context, request Request) (*Reply, error) {
 	}
 	var delivered string
 	for {
-		x := exchange{Session: s, hop: next, sink: request.Sink, group: request.Group, cancel: cancel}
-		reply, err := x.run(ctx)
+		x := s.deliver(ctx, exchange{Session: s, hop: next, sink: request.Sink, group: request.Group, cancel: cancel, backOff: firstWait})
 		if x.write && x.outcome.Status != 0 {
 			delivered = fmt.Sprintf(" (the %s to %s did arrive, and was answered with status %d: do not repeat it)",
 				x.Method, x.URL.Origin(), x.outcome.Status)
 		}
 		switch {
-		case err != nil:
-			return nil, s.masker.fault(withNote(err, delivered))
-		case reply != nil:
-			return reply, nil
+		case x.err != nil:
+			return nil, s.masker.fault(withNote(x.err, delivered))
+		case x.reply != nil:
+			return x.reply, nil
 		}
 		next = x.next
 	}

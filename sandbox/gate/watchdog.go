@@ -3,58 +3,89 @@ package gate
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"gatehouse/sandbox/fault"
 )
 
+// soonestCheck keeps a watchdog that is paused at its deadline from being checked in a tight loop.
+const soonestCheck = 10 * time.Millisecond
+
+// kennel runs a session's watchdogs on one timer. A timer for each request
+// would wake another thread whenever it was set.
+type kennel struct {
+	config *Config
+
+	mu    sync.Mutex // also for the watchdogs' clocks
+	dogs  []*watchdog
+	armed bool
+}
+
 // watchdog cancels a request whose server is silent or too slow. Its clocks
 // stand still while it is paused.
 type watchdog struct {
-	config *Config
+	*kennel
 	origin string
 	cancel context.CancelCauseFunc
 
-	mu       sync.Mutex
-	timer    *time.Timer
 	heard    time.Time
 	deadline time.Time
 	pausedAt time.Time // zero while it runs
 }
 
-func startWatchdog(config *Config, origin string, cancel context.CancelCauseFunc) *watchdog {
+func (k *kennel) start(origin string, cancel context.CancelCauseFunc) *watchdog {
 	now := time.Now()
-	w := &watchdog{config: config, origin: origin, cancel: cancel, heard: now, deadline: now.Add(config.TotalTimeout)}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.timer = time.AfterFunc(w.left(now), w.check)
+	w := &watchdog{kennel: k, origin: origin, cancel: cancel, heard: now, deadline: now.Add(k.config.TotalTimeout)}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.dogs = append(k.dogs, w)
+	// A timer that is set already fires no later than this one would.
+	if !k.armed {
+		k.armed = true
+		time.AfterFunc(w.left(now), k.check)
+	}
 	return w
 }
 
+func (k *kennel) check() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	now, next := time.Now(), min(k.config.SilenceTimeout, k.config.TotalTimeout)
+	for _, w := range k.dogs {
+		switch left := w.left(now); {
+		case left > 0:
+			next = min(next, left)
+		case now.Before(w.deadline):
+			w.cancel(fault.New(fault.Network, "%s was silent for %v, which is the limit; try later", w.origin, k.config.SilenceTimeout))
+		default:
+			w.cancel(fault.New(fault.Network, "%s did not finish its reply within %v, which is the limit; ask for less at a time", w.origin, k.config.TotalTimeout))
+		}
+	}
+	if k.armed = len(k.dogs) > 0; k.armed {
+		time.AfterFunc(next, k.check)
+	}
+}
+
+// left is the least time in which the watchdog can come to cancel.
 func (w *watchdog) left(now time.Time) time.Duration {
+	if !w.pausedAt.IsZero() {
+		return max(w.deadline.Sub(w.pausedAt), soonestCheck)
+	}
 	return min(w.config.SilenceTimeout-now.Sub(w.heard), w.deadline.Sub(now))
 }
 
-func (w *watchdog) check() {
+func (w *watchdog) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch now := time.Now(); {
-	case !w.pausedAt.IsZero():
-	case w.left(now) > 0:
-		w.timer.Reset(w.left(now))
-	case now.Before(w.deadline):
-		w.cancel(fault.New(fault.Network, "%s was silent for %v, which is the limit; try later", w.origin, w.config.SilenceTimeout))
-	default:
-		w.cancel(fault.New(fault.Network, "%s did not finish its reply within %v, which is the limit; ask for less at a time", w.origin, w.config.TotalTimeout))
-	}
+	w.dogs = slices.DeleteFunc(w.dogs, func(other *watchdog) bool { return other == w })
 }
 
 func (w *watchdog) pause() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.pausedAt = time.Now()
-	w.timer.Stop()
 }
 
 func (w *watchdog) resume() {
@@ -63,7 +94,6 @@ func (w *watchdog) resume() {
 	now := time.Now()
 	w.deadline = w.deadline.Add(now.Sub(w.pausedAt))
 	w.heard, w.pausedAt = now, time.Time{}
-	w.timer.Reset(w.left(now))
 }
 
 // watch returns a reader whose progress counts as a sign of life.

@@ -69,6 +69,9 @@ type world struct {
 	answer  func(guard.Question) guard.Answer
 
 	disconnected, recalled, diskFull atomic.Bool
+	// renewable makes Renew succeed, and renewals counts the times that it has.
+	renewable atomic.Bool
+	renewals  atomic.Int32
 
 	mu        sync.Mutex
 	names     map[string][]netip.Addr
@@ -122,7 +125,19 @@ func (w *world) Credential(context.Context, *policies.Service) (http.Header, url
 	}
 	w.recalled.Store(true)
 	origins := []string{"https://shop.example.com", "https://eu.example.com", "http://shop.example.com", "http://localhost:8080"}
-	return http.Header{"X-Api-Key": {secret}}, url.Values{"api_key": {secret}}, origins, nil
+	header := http.Header{"X-Api-Key": {secret}}
+	if w.renewable.Load() {
+		header.Set("Authorization", fmt.Sprint("Bearer ", w.renewals.Load()))
+	}
+	return header, url.Values{"api_key": {secret}}, origins, nil
+}
+
+func (w *world) Renew(_ context.Context, _ *policies.Service, rejected http.Header) bool {
+	if !w.renewable.Load() {
+		return false
+	}
+	want(w.t, "the rejected token", rejected.Get("Authorization"), fmt.Sprint("Bearer ", w.renewals.Add(1)-1))
+	return true
 }
 
 func (w *world) Recall(context.Context, *policies.Service) { w.recalled.Store(true) }
