@@ -12,6 +12,8 @@ type Service struct {
 	Title   string // the name, if the file gives none
 	Hash    string // hex SHA-256 of the file's bytes
 	BuiltIn bool
+	// Extends is the service at the start of the chain of `extends`, if the file has that key.
+	Extends string
 
 	Origins                                 []string // as URL.Origin spells them
 	Reads, Writes, EachTime, Never, GraphQL Patterns

@@ -62,6 +62,9 @@ func startService(top *table, base func(string) *Service) (*Service, error) {
 	if base != nil {
 		if parent := base(name); parent != nil {
 			s := *parent
+			if s.Extends == "" {
+				s.Extends = name
+			}
 			return &s, nil
 		}
 	}

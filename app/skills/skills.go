@@ -1,5 +1,5 @@
 // Package skills keeps a workspace's saved scripts as files that a person can
-// read and edit.
+// read and edit, and has the skills that are built in.
 package skills
 
 import (
@@ -26,10 +26,11 @@ const (
 	maxFile        = 4 * MaxCode // room for the same code saved as UTF-16
 )
 
-// Skill is a saved script.
+// Skill is a saved or built-in script.
 type Skill struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
+	BuiltIn     bool   `json:"built_in,omitempty"`
 	Code        string `json:"-"`
 	Path        string `json:"-"`
 	// Marks are the private sources that its author had read, and so that it may quote.

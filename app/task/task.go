@@ -99,7 +99,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		}),
 		Connected: m.Accounts.Connected,
 		Notice:    func() string { return c.notice(workspace) },
-		Find:      func(name string) (*tools.Tool, error) { return tools.Find(workspace.Rules().Policy, name) },
+		Find:      func(name string) (*tools.Tool, error) { return tools.FindForScript(workspace.Rules().Policy, name) },
 		Call: func(ctx context.Context, tool *tools.Tool, args json.RawMessage) tools.Result {
 			t.running.Add(1)
 			return t.run(ctx, checkedCall{name: tool.Name, tool: tool, args: args})

@@ -28,15 +28,15 @@ var saveSkillTool = handle(newTool(Info{
 
 var listSkillsTool = handle(newTool(Info{
 	Name:        "list_skills",
-	Title:       "List the saved skills",
-	Description: "Lists this workspace's saved skills. Look here before writing a script anew.",
+	Title:       "List the skills",
+	Description: "Lists this workspace's saved skills, and the built-in ones for its services, with the input that each takes. Look here before writing a script anew.",
 	Hints:       Hints{ReadOnly: true, Idempotent: true},
 }), listSkills, nil)
 
 var runSkillTool = handle(newTool(Info{
 	Name:        "run_skill",
-	Title:       "Run a saved skill",
-	Description: "Runs a saved skill under the same policy as run_script, and returns {result, logs}.",
+	Title:       "Run a skill",
+	Description: "Runs a saved or built-in skill under the same policy as run_script, and returns {result, logs}.",
 	Hints:       Hints{Destructive: true, OpenWorld: true},
 },
 	param{"name", text, required, "A name from list_skills."},
@@ -110,7 +110,7 @@ func (e *Env) noteSaved(skill skills.Skill, created bool) {
 }
 
 func listSkills(_ context.Context, env *Env, _ struct{}) Result {
-	list, err := env.Skills.List()
+	list, err := env.Skills.All(env.Guard.Rules())
 	if err != nil {
 		return Failure(err)
 	}
@@ -134,7 +134,7 @@ func runSkill(ctx context.Context, env *Env, args scriptArgs) Result {
 // loadSkill reads a skill that is about to run. Its file may change later, so
 // the journal keeps the source, once for each version that the task runs.
 func (e *Env) loadSkill(name string) (isolate.Script, error) {
-	skill, err := e.Skills.Get(name)
+	skill, err := e.Skills.Find(e.Guard.Rules(), name)
 	if err == nil {
 		err = e.Guard.Mark(skill.Marks...)
 	}

@@ -43,6 +43,8 @@ type Tool struct {
 	params []param
 	// scriptable is set if a script may call it through api.tool.
 	scriptable bool
+	// scriptOnly is set if nothing else may, and it is not listed.
+	scriptOnly bool
 	run        func(ctx context.Context, env *Env, args json.RawMessage) Result
 	// recorded returns what the journal keeps of the arguments.
 	recorded func(env *Env, args json.RawMessage) any
@@ -98,14 +100,14 @@ func Success(v any) Result {
 
 var table = slices.Concat(
 	[]*Tool{listAccessTool, fetchTool, runScriptTool, saveSkillTool, listSkillsTool, runSkillTool, waitTool, taskEndTool},
-	fileTools, browserTools,
+	fileTools, []*Tool{fileSaveDownloadTool}, browserTools,
 )
 
 // List returns the tools that a policy does not hide.
 func List(policy *policies.Policy) []Info {
 	var list []Info
 	for _, tool := range table {
-		if _, denied := policy.Tools.Denies(tool.Name); !denied {
+		if _, denied := policy.Tools.Denies(tool.Name); !denied && !tool.scriptOnly {
 			list = append(list, tool.Info)
 		}
 	}
@@ -113,8 +115,15 @@ func List(policy *policies.Policy) []Info {
 }
 
 // Find returns the named tool, if it exists and the policy does not hide it.
-func Find(policy *policies.Policy, name string) (*Tool, error) {
-	i := slices.IndexFunc(table, func(tool *Tool) bool { return tool.Name == name })
+func Find(policy *policies.Policy, name string) (*Tool, error) { return find(policy, name, false) }
+
+// FindForScript is Find for api.tool, which has some tools of its own.
+func FindForScript(policy *policies.Policy, name string) (*Tool, error) {
+	return find(policy, name, true)
+}
+
+func find(policy *policies.Policy, name string, forScript bool) (*Tool, error) {
+	i := slices.IndexFunc(table, func(tool *Tool) bool { return tool.Name == name && (forScript || !tool.scriptOnly) })
 	if i < 0 {
 		return nil, fault.New(fault.NotFound, "there is no tool named %.80q; list the tools to see those that exist", name)
 	}
