@@ -29,6 +29,7 @@ type fact struct {
 // told is what one document's world has been told.
 type told struct {
 	mu        sync.Mutex
+	document  runtime.RemoteObjectID // the page's own object for it, once that is known
 	listeners map[cdp.BackendNodeID]bool
 	frames    map[cdp.FrameID]bool
 }
@@ -64,7 +65,7 @@ func (s *Sight) teach(ctx context.Context, frame *tabs.Frame, listeners bool) er
 		}
 	}
 	if listeners {
-		found, err := listenersIn(ctx, frame, root)
+		found, err := t.listenersIn(ctx, frame, root)
 		if err != nil {
 			return err
 		}
@@ -90,18 +91,20 @@ func (s *Sight) teach(ctx context.Context, frame *tabs.Frame, listeners bool) er
 // listenersIn lists the page's listeners. It asks through the page's own object
 // for the document: asked through Gatehouse's, Chrome now and then leaves an
 // object of the page's world in Gatehouse's, in place of a node that has a listener.
-func listenersIn(ctx context.Context, frame *tabs.Frame, document runtime.RemoteObjectID) ([]*domdebugger.EventListener, error) {
+func (t *told) listenersIn(ctx context.Context, frame *tabs.Frame, document runtime.RemoteObjectID) ([]*domdebugger.EventListener, error) {
 	session := frame.Session()
-	described, err := chrome.Call(ctx, session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: document, Depth: new(int64(0))})
-	if err != nil {
-		return nil, err
+	if t.document == "" {
+		described, err := chrome.Call(ctx, session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: document, Depth: new(int64(0))})
+		if err != nil {
+			return nil, err
+		}
+		theirs, err := chrome.Call(ctx, session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.BackendNodeID})
+		if err != nil {
+			return nil, err
+		}
+		t.document = theirs.Object.ObjectID
 	}
-	theirs, err := chrome.Call(ctx, session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.BackendNodeID})
-	if err != nil {
-		return nil, err
-	}
-	defer release(frame, theirs.Object.ObjectID)
-	found, err := chrome.Call(ctx, session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: theirs.Object.ObjectID, Depth: new(int64(-1)), Pierce: new(true)})
+	found, err := chrome.Call(ctx, session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: t.document, Depth: new(int64(-1)), Pierce: new(true)})
 	return found.Listeners, err
 }
 

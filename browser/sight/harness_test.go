@@ -89,7 +89,6 @@ func (v *visitor) check(err error) {
 func (v *visitor) newTab() {
 	tab, err := v.tabs.New(v.ctx)
 	v.check(err)
-	v.check(tab.Main.Call(v.ctx, nil, `() => {}`)) // a navigation that starts sooner can go unreported
 	v.tab = tab
 	v.Cleanup(func() { _ = tab.Close(context.Background()) })
 }

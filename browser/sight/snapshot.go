@@ -75,6 +75,9 @@ func (v view) String() string {
 func (s *Sight) view(ctx context.Context, tab *tabs.Tab, options Options) (view, error) {
 	how := snapshotLook
 	how.Boxes = options.Boxes
+	if options.Depth == 0 {
+		how.RunBytes = maxBytes // more could not be shown, so it is not walked
+	}
 	root, err := s.capture(ctx, tab, options.Target, how)
 	if err != nil {
 		return view{}, err

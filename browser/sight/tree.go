@@ -45,6 +45,7 @@ type look struct {
 	Boxes      bool  `json:"boxes"`
 	Onward     bool  `json:"onward"`
 	Alike      int   `json:"alike"`
+	RunBytes   int   `json:"runBytes"`
 	Elements   int   `json:"elements"`
 	Characters int   `json:"characters"`
 	PerText    int   `json:"perText"`

@@ -2,6 +2,7 @@ package tabs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -31,7 +32,15 @@ type Document struct {
 	// Number is never used again in this browser, by any frame.
 	Number int
 	URL    string
+	// Origin is, for a blank document, that of its maker.
 	Origin string
+	// Former is the last web origin that the frame had before this document. It
+	// may have written one that has no origin, such as that of a data: URL.
+	Former string
+}
+
+func isWeb(origin string) bool {
+	return strings.HasPrefix(origin, "https://") || strings.HasPrefix(origin, "http://")
 }
 
 // Frame returns the frame with that ID, or nil.
@@ -134,7 +143,12 @@ func (t *Tabs) frameNavigated(session chrome.Session, event *page.EventFrameNavi
 	if frame.session != session {
 		frame.session, frame.world = session, ""
 	}
+	former := frame.document.Former
+	if isWeb(frame.document.Origin) {
+		former = frame.document.Origin
+	}
 	frame.document = t.newDocument(loaded.URL+loaded.URLFragment, loaded.SecurityOrigin)
+	frame.document.Former = former
 	if loaded.UnreachableURL != "" {
 		frame.document.URL = loaded.UnreachableURL
 	}

@@ -45,9 +45,6 @@ func TestEveryFrameHasAWorldThatThePageCannotSee(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := tab.Main.Call(ctx, nil, `() => ours`); err != nil {
-		t.Fatalf("in the blank tab: %v", err)
-	}
 	chrome.Send(tab.Session, page.Navigate, page.NavigateParams{URL: strings.Replace(server.URL, "127.0.0.1", "a.test", 1)})
 	loaded := func() bool {
 		return len(slices.DeleteFunc(tab.Frames(), func(f *tabs.Frame) bool { return f.Document().URL == "about:blank" })) == 4

@@ -132,12 +132,18 @@ func (f *Frame) awaitWorld(ctx context.Context) (session chrome.Session, world s
 func (t *Tabs) worldCreated(session chrome.Session, event *runtime.EventExecutionContextCreated) {
 	var place struct {
 		FrameID cdp.FrameID `json:"frameId"`
+		Page    bool        `json:"isDefault"`
 	}
-	if event.Context.Name != worldName || json.Unmarshal(event.Context.AuxData, &place) != nil {
+	if json.Unmarshal(event.Context.AuxData, &place) != nil {
 		return
 	}
-	if frame := t.frames[place.FrameID]; frame != nil {
+	switch frame := t.frames[place.FrameID]; {
+	case frame == nil:
+	case event.Context.Name == worldName:
 		frame.session, frame.world, frame.worldID = session, event.Context.UniqueID, event.Context.ID
+	case place.Page && isWeb(event.Context.Origin) && !isWeb(frame.document.Origin):
+		// Only here does Chrome tell of an origin that is inherited.
+		frame.document.Origin = event.Context.Origin
 	}
 }
 

@@ -43,12 +43,9 @@ const shadowOf = (element) => openRoot(element) ?? closedRoots.get(element);
 
 /** @param {Element} element @returns {Node[]} */
 function drawnChildren(element) {
-  if (element instanceof HTMLSlotElement) {
-    const assigned = element.assignedNodes();
-    if (assigned.length) return assigned;
-  }
-  const children = [];
-  for (let child = firstChild(shadowOf(element) ?? element); child; child = nextSibling(child)) children.push(child);
+  const children = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (!children.length) for (let child = firstChild(shadowOf(element) ?? element); child; child = nextSibling(child)) children.push(child);
+  children.forEach(naturalise);
   if (element instanceof HTMLDetailsElement && !element.open) return children.filter((child) => child instanceof Element && tagOf(child) === "summary");
   return children;
 }
@@ -59,9 +56,13 @@ function drawnParent(element) {
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
-/** Visits every node in order, shadow trees included, without recursion. @param {(node: Node) => void} visit */
-function everyNode(visit) {
-  const walkers = [document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT)];
+/**
+ * Visits every element in order, shadow trees included, without recursion.
+ * @param {(node: Node) => void} visit @param {boolean} [textsToo]
+ */
+function everyNode(visit, textsToo) {
+  const kinds = NodeFilter.SHOW_ELEMENT | (textsToo ? NodeFilter.SHOW_TEXT : 0);
+  const walkers = [document.createTreeWalker(document, kinds)];
   while (walkers.length) {
     const node = walkers[walkers.length - 1].nextNode();
     if (!node) {
@@ -71,7 +72,7 @@ function everyNode(visit) {
     naturalise(node);
     visit(node);
     const shadow = node instanceof Element && shadowOf(node);
-    if (shadow) walkers.push(document.createTreeWalker(shadow, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT));
+    if (shadow) walkers.push(document.createTreeWalker(shadow, kinds));
   }
 }
 

@@ -64,15 +64,12 @@ function codeBoxes(fields) {
   return runs.filter((run) => run.length >= minSecret);
 }
 
-/** Returns the document's fields and text nodes, and notes what else it passes. */
+/** Returns the document's fields, and notes what else it passes. */
 function inventory() {
   /** @type {(HTMLInputElement | HTMLTextAreaElement)[]} */
   const inputs = [];
-  /** @type {Text[]} */
-  const texts = [];
   listen(); // document.open drops listeners
   everyNode((node) => {
-    if (node instanceof Text) return void texts.push(node);
     const element = /** @type {Element} */ (node), shadow = shadowOf(element);
     if (isField(element)) inputs.push(element);
     else if (shadow) watchFields(shadow);
@@ -81,12 +78,12 @@ function inventory() {
   inputs.forEach(noteField);
   [...lastValues.keys()].forEach(markSecret);
   inputs.filter((input) => !secretFields.has(input) && !valueless.test(input.type)).forEach(noteHeir);
-  return { inputs, texts };
+  return inputs;
 }
 
 /** Returns what the document's password and code fields hold now. */
 function secretValues() {
-  const { inputs } = inventory();
+  const inputs = inventory();
   const runs = codeBoxes(inputs).filter((run) => run.some(noteField)), boxes = new Set(runs.flat());
   const whole = inputs.filter((input) => !boxes.has(input) && (secretFields.has(input) || heirs.has(input))).map(valueOf);
   return [...whole, ...runs.map((run) => run.map(valueOf).join(""))].filter((value) => value && value.length <= 4096).slice(0, 50);
@@ -100,7 +97,7 @@ function holdsSecrets(known) {
 
 /** @param {Known} known @returns {Survey} */
 function survey(known) {
-  const { inputs, texts } = inventory();
+  const inputs = inventory();
   const typed = new Set(known.typed), hidden = new Set([...known.theirs ?? [], ...[...lastValues.values()].filter((value) => !typed.has(value))]);
   const find = finderOf([...hidden]);
   const mask = (/** @type {string} */ text) => hidden.size ? maskPieces([text], find(text))[0] : text;
@@ -120,7 +117,11 @@ function survey(known) {
   /** @type {Map<Text, string>} */
   const edits = new Map();
   if (hidden.size) {
-    const drawn = texts.filter((text) => !(text.parentNode instanceof HTMLScriptElement || text.parentNode instanceof HTMLStyleElement));
+    /** @type {Text[]} */
+    const drawn = [];
+    everyNode((node) => {
+      if (node instanceof Text && !(node.parentNode instanceof HTMLScriptElement || node.parentNode instanceof HTMLStyleElement)) drawn.push(node);
+    }, true);
     const pieces = drawn.map((text) => text.data);
     maskPieces(pieces, find(pieces.join(""))).forEach((shown, i) => shown !== pieces[i] && edits.set(drawn[i], shown));
   }

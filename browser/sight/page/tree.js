@@ -25,6 +25,7 @@
  * @property {boolean} boxes
  * @property {boolean} onward the whole document from the target on, in place of the target alone
  * @property {number} alike how many siblings with one tag are shown, or 0 for all
+ * @property {number} runBytes how much a run of siblings may take to word, or 0 for any amount
  * @property {number} elements
  * @property {number} characters
  * @property {number} perText
@@ -34,6 +35,8 @@ const maxDepth = 300;
 const maxMilliseconds = 10000;
 /** The last children of a long run are shown too: totals and buttons come there. */
 const tail = 3;
+/** A run is never cut shorter than this for its size. See minAlike in snapshot.go. */
+const minAlike = 10;
 const proseTags = words("b strong i em code kbd pre ol");
 
 class Walk {
@@ -80,21 +83,26 @@ class Walk {
     const seen = new Map();
     /** @type {Shown | undefined} */
     let gap;
+    const weighed = this.look.runBytes > 0 && remaining > minAlike;
+    let bytes = 0;
     for (const child of children) {
-      if (child instanceof Text && visible && !gap) this.addText(into, this.secrets.texts.get(child) ?? child.data, verbatim);
+      if (visible && !gap && child instanceof Text) this.addText(into, this.secrets.texts.get(child) ?? child.data, verbatim);
       if (!(child instanceof Element)) continue;
       const tag = tagOf(child), count = (seen.get(tag) ?? 0) + 1, used = this.used();
       remaining--;
       if (neverDrawn.has(tag)) continue;
       // Past half of the budget only a sample of each run is taken, so that the page's end is reached.
-      const repeats = this.look.alike > 0 && count > (used < 0.5 ? this.look.alike : tail) && remaining >= tail;
+      const most = used >= 0.5 ? tail : bytes > this.look.runBytes ? minAlike : this.look.alike;
+      const repeats = this.look.alike > 0 && count > most && remaining >= tail;
       if (used >= 1 || depth >= maxDepth || repeats) {
         if (!gap) into.push(gap = { gap: 0, number: numberOf(child) });
         gap.gap = (gap.gap ?? 0) + 1;
         continue;
       }
       gap = undefined;
+      const start = into.length;
       if (this.addElement(into, child, depth + 1, pointer)) seen.set(tag, count);
+      if (weighed) bytes += leastBytes(into.slice(start), 0);
     }
   }
 
@@ -131,6 +139,10 @@ class Walk {
     else if (!/^(iframe|video|audio)$/.test(role) && style.contentVisibility !== "hidden") this.addChildren(children, element, style, depth, pointer);
     if (this.look.prose) into.push(shown);
     else into.push(...simplified(shown, plain));
+    // What is undefined stays out of the JSON.
+    shown.name ||= undefined;
+    shown.states ||= undefined;
+    shown.hints ||= undefined;
     return true;
   }
 
@@ -157,6 +169,18 @@ class Walk {
     const given = /^(slider|spinbutton|progressbar)$/.test(role) && (attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow"));
     return given ? this.secrets.mask(given) : undefined;
   }
+}
+
+/** A size that the lines for some nodes will not be under. @param {Shown[]} nodes @param {number} depth @returns {number} */
+function leastBytes(nodes, depth) {
+  const line = 2 * depth + "- \n".length, short = (text = "") => Math.min(text.length, 200);
+  let bytes = 0;
+  for (const { role, name, hints = "", url, text, unreachable, children = [] } of nodes) {
+    if (!role) bytes += short(text?.trim());
+    else bytes += line + role.length + short(name) + hints.length + (unreachable ? 0 : " [ref=e00000]".length) + leastBytes(children, depth + 1);
+    if (url) bytes += line + "  /url: ".length + short(url);
+  }
+  return bytes;
 }
 
 /** Whether an element is folded shut, as an accordion's panel is. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -191,7 +215,7 @@ function tree(look, target) {
   const nodes = [];
   const root = (look.onward ? undefined : target) ?? document.body ?? document.documentElement;
   if (root) new Walk(look, secrets, look.onward ? target : undefined).addElement(nodes, root, 0, false);
-  return JSON.stringify({ token, nodes, suspects: suspectedHosts.size > 0 }, (_, value) => value === "" ? undefined : value);
+  return JSON.stringify({ token, nodes, suspects: suspectedHosts.size > 0 });
 }
 
 /** Says what an element is, for a message. @param {Known} known @param {Element} element */
