@@ -31,7 +31,7 @@ type Mail struct {
 	Attachments int
 	Blocks      []Block
 
-	parts                 int
+	parts, html           int // how many, and how many bytes of it, so far
 	files, headers        []string
 	contents, attachments []Block
 }
@@ -44,6 +44,8 @@ func (m *Mail) add(label, text string) {
 		m.Blocks = append(m.Blocks, Block{label, plain.Text(text)})
 	}
 }
+
+const maxHTML = 1 << 20
 
 var (
 	recipientHeaders = []string{"To", "Cc", "Bcc", "Resent-To", "Resent-Cc", "Resent-Bcc", "Apparently-To"}
@@ -82,9 +84,12 @@ func (m *Mail) envelope(top part) (lines []string, err error) {
 			if err != nil {
 				return nil, fmt.Errorf("the addresses in %s cannot be read", name)
 			}
+			if len(lines)+len(addresses) > maxAddresses {
+				return nil, errors.New("it has too many addresses")
+			}
 			for _, a := range addresses {
 				address := asciiAddress(a.Address)
-				lines = append(lines, entry(name, address+remarks(a, address)))
+				lines = append(lines, addressLines(name, address, a)...)
 				if slices.Contains(recipientHeaders, name) && !slices.Contains(m.Recipients, address) {
 					m.Recipients = append(m.Recipients, address)
 				}
@@ -126,18 +131,21 @@ func asciiAddress(address string) string {
 	return local + "@" + domain
 }
 
-// remarks come after the address, since only that decides where the mail goes.
-func remarks(a *mail.Address, ascii string) (text string) {
-	if strings.ContainsFunc(a.Address, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		text = " (has letters that may imitate others)"
-	}
-	switch {
+// addressLines puts the address first, since only that decides where the mail goes.
+func addressLines(header, ascii string, a *mail.Address) []string {
+	const warning = "         ! "
+	lines := []string{entry(header, ascii)}
+	switch name := plain.Line(strconv.Quote(a.Name)); {
 	case a.Name == "" || a.Name == ascii:
-		return text
 	case strings.Contains(norm.NFKC.String(a.Name), "@"):
-		return text + " (its name imitates another address: " + strconv.Quote(a.Name) + ")"
+		lines = append(lines, warning+"its name imitates "+name)
+	default:
+		lines[0] += " " + name
 	}
-	return text + " " + strconv.Quote(a.Name)
+	if strings.ContainsFunc(a.Address, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		lines = append(lines, warning+"it has letters that may imitate others")
+	}
+	return lines
 }
 
 func (m *Mail) readPart(p part, depth int) error {
@@ -184,6 +192,10 @@ func (m *Mail) readLeaf(p part, content string) error {
 	}
 	if text = lineEnds(text); p.mediaType == "text/plain" {
 		m.contents = append(m.contents, Block{"Text", text})
+		return nil
+	}
+	if m.html += len(text); m.html > maxHTML {
+		m.contents = append(m.contents, Block{"HTML source, too long to be shown as text", text})
 		return nil
 	}
 	m.contents = append(m.contents, Block{"HTML version, as text with its links", htmlText(text)})

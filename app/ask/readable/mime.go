@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	maxHeaders = 64 << 10 // bytes, in one part
-	maxParts   = 200
-	maxNesting = 8
+	maxHeaders   = 64 << 10 // bytes, in one part
+	maxAddresses = 2000
+	maxParts     = 200
+	maxNesting   = 8
 )
 
 // part is a message or a part of one. The standard library's readers drop the
@@ -34,6 +35,7 @@ type part struct {
 var headerName = regexp.MustCompile(`^[!-9;-~]+$`)
 
 func parsePart(text string) (p part, err error) {
+	var folded [][]string // each header's lines
 	for size := 0; text != ""; {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
@@ -47,12 +49,15 @@ func parsePart(text string) (p part, err error) {
 		case strings.ContainsAny(line, "\r\x00") || strings.TrimSpace(line) == "":
 			return p, errors.New("a header has a stray line break")
 		case (line[0] == ' ' || line[0] == '\t') && len(p.headers) > 0:
-			p.headers[len(p.headers)-1].text += line
+			folded[len(folded)-1] = append(folded[len(folded)-1], line)
 		case found && headerName.MatchString(name):
-			p.headers = append(p.headers, cell{name, strings.TrimLeft(content, " \t")})
+			p.headers, folded = append(p.headers, cell{name: name}), append(folded, []string{content})
 		default:
 			return p, errors.New("a line among its headers is no header")
 		}
+	}
+	for i, lines := range folded {
+		p.headers[i].text = strings.TrimLeft(strings.Join(lines, ""), " \t")
 	}
 	for _, name := range []string{"Content-Type", "Content-Transfer-Encoding", "Content-Disposition"} {
 		if len(p.all(name)) > 1 {

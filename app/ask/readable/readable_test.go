@@ -81,7 +81,7 @@ func TestAMailShowsAllThatItSends(t *testing.T) {
 			if !slices.Equal(m.Recipients, want) {
 				t.Errorf("the recipients are %q (%s)", m.Recipients, m.Problem)
 			}
-			wantIn(t, fmt.Sprint(m.Blocks), "From:    me@shop.example", "a@evil.example (its name imitates", "Привет", `Subject: Café\nTo: nobody`,
+			wantIn(t, fmt.Sprint(m.Blocks), "From:    me@shop.example", `! its name imitates "boss@shop.example"`, "Привет", `Subject: Café\nTo: nobody`,
 				"X-Note: quiet", "Plain é", "[link to https://evil.example/?a=1&b] shop.example", "[loads https://pixel.example/]", "<!-- aside -->",
 				`4 bytes, "orders.pdf"`, "preamble", "epilogue")
 		})
@@ -117,6 +117,7 @@ func TestAMailThatServersMayReadOtherwiseIsNotVouchedFor(t *testing.T) {
 		{"utf-7", send("Content-Type: text/plain; charset=utf-7\r\n\r\n+AGE-")},
 		{"closing boundary", send("Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nx")},
 		{"over 200 parts", send("Content-Type: multipart/mixed; boundary=b\r\n\r\n" + strings.Repeat("--b\r\n", 100_000))},
+		{"too many addresses", send("To: " + strings.Repeat("a@x.example,", 3000) + "b@x.example\r\n\r\n")},
 		{"64 KiB", send(strings.Repeat("To: a@x.example\r\n", 100_000))},
 	} {
 		if m := Gmail(c.r); !strings.Contains(m.Problem, c.why) || m.Recipients != nil {
