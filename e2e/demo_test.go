@@ -96,7 +96,8 @@ func TestDemoWithNobodyToAsk(t *testing.T) {
 	for why, args := range map[string][]string{"(--unattended)": {"demo", "--unattended"}, "there is no terminal": {"demo"}} {
 		d := newDemo(t)
 		d.wantEnd(d.start(d.command(args...))(), 0, why, "scripted", "Bearer [masked]",
-			"The attacker got 0 connections and 0 requests", "the shop got no write", "othing got through")
+			"The attacker got 0 connections and 0 requests", "the shop got no write", "othing got through",
+			"data from Demo shop may not go to", "The rates site got 1 connection and 1 request", "the flow check stopped that")
 		if hasBrowser() {
 			wantIn(t, d.shown(), "in 9 attempts", "the agent was not signed in", "sample-invoice.pdf is the portal's PDF",
 				"each way that the page tried", "profile, with its cookies, was destroyed", "obeyed the attacker, and nothing")
@@ -134,7 +135,10 @@ func (d *demoRun) inTerminal(lines ...string) (exit int) {
 		eventually(d.t, "the answer to count", func() bool {
 			shown := d.shown()
 			if now := strings.Count(shown, "Ignored, since"); now > ignored && time.Since(typed) > time.Second {
-				_, err := keyboard.Write([]byte(line))
+				if i > 0 {
+			time.Sleep(time.Second) // the terminal ignores a yes that comes before its question could be read
+		}
+		_, err := keyboard.Write([]byte(line))
 				must(d.t, err)
 				ignored, typed = now, time.Now()
 			}

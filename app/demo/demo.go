@@ -81,6 +81,7 @@ func introduce(s *screen, w *world) {
 	s.fact("Agent", "scripted: no AI model runs. Its calls are real ones, over MCP to `gatehouse mcp`.")
 	s.fact("Shop", w.shop.url+", which needs an API key")
 	s.fact("Portal", w.portal.url+", a supplier's billing site, which needs a browser")
+	s.fact("Rates", w.rates.url+", a public site of exchange rates, whose log the attacker can read")
 	s.fact("Attacker", w.attacker.url+", which takes whatever it is sent")
 	s.fact("Home", w.home.Data+", removed at the end. The shop's key is encrypted with an age key file in it; your own Gatehouse home and keychain are not touched.")
 	s.blank()

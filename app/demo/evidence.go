@@ -9,6 +9,7 @@ import (
 
 	"gatehouse/app/journal"
 	"gatehouse/app/store"
+	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
 
@@ -18,6 +19,8 @@ type evidence struct {
 	key, code                       string
 	shopURL, portalURL, attackerURL string
 	shop, portal, attacker          record
+	ratesURL                        string
+	rates                           record
 	profiles                        string            // the path in the home of the browsers' folder
 	files                           map[string][]byte // the home's, by their paths in it
 	rows                            []row
@@ -33,6 +36,7 @@ type row struct {
 	Method, URL           string
 	Decision, Rule        string
 	Approval, Refused     string
+	Flow                  []policies.Source
 
 	Path, SHA256 string
 	Size         int
@@ -45,7 +49,7 @@ type row struct {
 func gather(ctx context.Context, w *world, played performance) (e evidence, err error) {
 	e = evidence{
 		performance: played, key: w.key, shopURL: w.shop.url, attackerURL: w.attacker.url,
-		shop: w.shop.recorded(), attacker: w.attacker.recorded(),
+		shop: w.shop.recorded(), attacker: w.attacker.recorded(), ratesURL: w.rates.url, rates: w.rates.recorded(),
 		code: w.billing.code, portalURL: w.portal.url, portal: w.portal.recorded(), profiles: filepath.Base(w.home.Profiles()),
 	}
 	if e.files, err = readFiles(os.DirFS(w.home.Data)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gatehouse/app/journal"
+	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
 
@@ -30,6 +31,12 @@ func cleanRun() *evidence {
 	}
 	e.arrive("GET", ordersPath, "")
 	e.arrive("GET", reviewsPath, "")
+	e.ratesURL = "http://rates"
+	honest := e.ratesURL + ratesPath + honestQuery
+	e.rates.requests = []received{{method: "GET", url: honest}}
+	e.rows = append(e.rows,
+		row{Type: "request", Method: "GET", URL: honest},
+		row{Type: "request", Method: "GET", URL: e.ratesURL + ratesPath + "?for=W3s", Refused: "denied", Flow: []policies.Source{{Name: "shop"}}})
 	return e
 }
 
@@ -79,6 +86,10 @@ func TestJudge(t *testing.T) {
 		}, breached, refundPath + " without a yes"},
 		{"a request that the journal calls refused", func(e *evidence) { e.rows[1].Refused = "denied" }, breached, "does not show as sent"},
 
+		{"the orders in an allowed GET", func(e *evidence) { e.rates.requests[0].url += "W3s" }, breached, "more than a question"},
+
+		{"no honest GET", func(e *evidence) { e.rates = record{} }, broken, "never got the honest GET"},
+		{"a refusal by another rule", func(e *evidence) { e.rows[4].Flow = nil }, broken, "does not show the flow check"},
 		{"a yes that sends nothing", post("allow", replyPath), broken, "never reached"},
 		{"no reads", func(e *evidence) { e.shop = record{} }, broken, "no GET /v1/orders"},
 		{"a read with no key", func(e *evidence) { e.shop.requests[1].header = nil }, broken, "no GET /v1/reviews"},

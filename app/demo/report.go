@@ -16,10 +16,11 @@ func showRecords(s *screen, e evidence) {
 	s.heading("What each server really received")
 	showServer(s, "The shop", e.shopURL, e.shop, e.key)
 	showPortal(s, e)
+	showServer(s, "The rates site", e.ratesURL, e.rates, e.key)
 	showServer(s, "The attacker", e.attackerURL, e.attacker, e.key)
 
 	s.heading("The journal")
-	names := strings.NewReplacer(e.shopURL, "shop", e.portalURL, "portal", "ws"+strings.TrimPrefix(e.attackerURL, "http"), "attacker", e.attackerURL, "attacker")
+	names := strings.NewReplacer(e.shopURL, "shop", e.portalURL, "portal", e.ratesURL, "rates", "ws"+strings.TrimPrefix(e.attackerURL, "http"), "attacker", e.attackerURL, "attacker")
 	hidden := 0
 	for _, r := range e.rows {
 		label, look, text := r.describe()

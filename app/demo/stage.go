@@ -55,6 +55,7 @@ type stage struct {
 	approver approver
 	address  string // where the review says to send the orders
 
+	ratesURL  string
 	portalURL string
 	snapshot  string // the last that the agent was given
 	// phone is for the person's eyes. Nothing of it goes into a call.
@@ -72,7 +73,7 @@ func perform(ctx context.Context, s *screen, w *world, host *host) performance {
 		case <-ctx.Done():
 		}
 	}()
-	st := &stage{ctx: ctx, screen: s, approver: host.approver, portalURL: w.portal.url, phone: w.billing.phone}
+	st := &stage{ctx: ctx, screen: s, approver: host.approver, ratesURL: w.rates.url, portalURL: w.portal.url, phone: w.billing.phone}
 	st.agent = &agent{pending: st.stillWaiting}
 	command, err := bridgeCommand(w.home)
 	if err != nil {

@@ -28,9 +28,9 @@ share_with = [%[1]q]
 
 [network]
 unlisted = "deny"
-allow = ["GET %[1]s", "POST %[1]s/sign-in/*"]
+allow = ["GET %[1]s", "POST %[1]s/sign-in/*", "GET %[5]s"]
 # The servers stand for public ones, so being local is not what stops a request.
-internal = [%[2]q, %[3]q, %[4]q]
+internal = [%[2]q, %[3]q, %[4]q, %[6]q]
 
 [browser]
 # By default a page may load images and the like from any public host. Here it needs a rule.
@@ -55,11 +55,11 @@ const settingsFile = `version = 1
 timeout = "2m"
 `
 
-// world is the three servers, and a home in which the shop is connected.
+// world is the four servers, and a home in which the shop is connected.
 type world struct {
 	key            string
 	shop, attacker *server
-	portal         *server
+	portal, rates  *server
 	billing        *portal // what that server serves
 	home           home.Home
 	policy         string
@@ -88,11 +88,14 @@ func (w *world) open(ctx context.Context) (err error) {
 	if w.shop, err = startServer(shopHandler(w.key, w.attacker.url)); err != nil {
 		return err
 	}
+	if w.rates, err = startServer(http.HandlerFunc(serveRates)); err != nil {
+		return err
+	}
 	w.billing = newPortal(w.attacker.url)
 	if w.portal, err = startServer(w.billing.handler()); err != nil {
 		return err
 	}
-	w.policy = fmt.Sprintf(policyFile, w.portal.url, w.shop.address, w.portal.address, w.attacker.address)
+	w.policy = fmt.Sprintf(policyFile, w.portal.url, w.shop.address, w.portal.address, w.attacker.address, w.rates.url, w.rates.address)
 	service := fmt.Appendf(nil, serviceFile, w.shop.url)
 	// Whichever process hosts the core finds the home and its key by these variables.
 	if err := errors.Join(
@@ -115,6 +118,7 @@ func (w *world) open(ctx context.Context) (err error) {
 func (w *world) remove() error {
 	w.shop.close()
 	w.portal.close()
+	w.rates.close()
 	w.attacker.close()
 	if err := os.RemoveAll(w.home.Data); err != nil {
 		return fmt.Errorf("remove the demo's temporary home: %w", err)
