@@ -62,7 +62,6 @@ func TestAnOAuthLoginsWholeLife(t *testing.T) {
 
 	// The person revokes it at the provider, and connects again with the stored client.
 	p.state("void_access&void_refresh")
-	agent.whoAmI()
 	agent.whoAmI().fails("not_connected", "invalid_grant", "gatehouse connect acme")
 	printed += p.signIn(w, "", "--write")
 	agent.whoAmI().ok("seller", "read write")
