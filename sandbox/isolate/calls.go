@@ -27,7 +27,7 @@ func (r *run) begin(ctx context.Context, frame wire.Frame) error {
 	id, size := frame.ID, int64(len(frame.Payload))
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.calls[id] != nil || len(r.calls) == wire.MaxCalls || r.callBytes+size > r.limits.RequestBytes+wire.MaxHead {
+	if r.calls[id] != nil || !wire.HasRoom(len(r.calls), r.callBytes, size, r.limits.RequestBytes) {
 		return malformed("more calls than it may have open")
 	}
 	callCtx, cancel := context.WithCancel(ctx)
@@ -80,6 +80,9 @@ func (r *run) parseCall(frame wire.Frame) (func(context.Context) answer, error) 
 			err = malformed("a tool call that is oversized or has no JSON object")
 		}
 		return func(ctx context.Context) answer { return r.tool(ctx, use) }, err
+	case wire.KindFile:
+		parcel, err := parcelIn(frame)
+		return func(ctx context.Context) answer { return r.file(ctx, parcel) }, err
 	}
 	return nil, malformed("an unknown kind")
 }
@@ -121,6 +124,26 @@ func (r *run) tool(ctx context.Context, use wire.Tool) answer {
 		result = []byte("null")
 	}
 	return answer{message: &wire.Data{Bytes: result}}
+}
+
+// file serves one call at a time, so that a run holds one file in the core and not one for each open call.
+func (r *run) file(ctx context.Context, call wire.Parcel) answer {
+	r.filing.Lock()
+	a := answer{release: r.filing.Unlock}
+	if ctx.Err() != nil {
+		a.failure = fault.Interrupted(ctx)
+		return a
+	}
+	head, data, err := r.host.File(ctx, call.Name, []byte(call.Head), call.Data)
+	switch parcel := (&wire.Parcel{Head: cmp.Or(string(head), "null"), Data: data}); {
+	case err != nil:
+		a.failure = fault.From(err, fault.Invalid)
+	case !parcel.Fits():
+		a.failure = wire.TooLarge()
+	default:
+		a.message = parcel
+	}
+	return a
 }
 
 func (r *run) respond(runCtx context.Context, id uint32, size int64, a answer) {

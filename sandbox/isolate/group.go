@@ -11,6 +11,7 @@ import (
 
 const (
 	maxRuns         = 4
+	maxJobs         = 2
 	maxCode         = 1 << 20
 	maxInput        = wire.MaxResult
 	maxRequestBytes = 1 << 30 // keeps a frame's size within its header
@@ -21,8 +22,9 @@ type Group struct {
 	pool   *Pool
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	slots  chan struct{}
 	runs   sync.WaitGroup
+	// Jobs have slots of their own, since a script keeps its slot while it waits for one.
+	runSlots, jobSlots chan struct{}
 
 	mu   sync.Mutex
 	idle []*process
@@ -30,7 +32,7 @@ type Group struct {
 
 // NewGroup returns a group with no workers yet.
 func (p *Pool) NewGroup() *Group {
-	g := &Group{pool: p, slots: make(chan struct{}, maxRuns)}
+	g := &Group{pool: p, runSlots: make(chan struct{}, maxRuns), jobSlots: make(chan struct{}, maxJobs)}
 	g.ctx, g.cancel = context.WithCancelCause(p.ctx)
 	return g
 }
@@ -63,18 +65,28 @@ func (g *Group) do(ctx context.Context, kind wire.Kind, script Script, limits Li
 		return Result{}, err
 	}
 	limits.RequestBytes = min(max(limits.RequestBytes, 0), maxRequestBytes)
-	if err := g.enter(ctx); err != nil {
-		return Result{}, err
-	}
-	defer g.leave()
+	var result Result
+	err := g.occupy(ctx, g.runSlots, limits.Memory, func(w *process) (err error) {
+		result, err = newRun(w, limits, host).do(ctx, kind, script)
+		return err
+	})
+	return result, err
+}
 
-	w, err := g.worker(ctx, limits.Memory)
+// occupy waits for one of the slots, and lends use a worker that dies if the call or the task ends.
+func (g *Group) occupy(ctx context.Context, slots chan struct{}, memory int64, use func(*process) error) error {
+	if err := g.enter(ctx, slots); err != nil {
+		return err
+	}
+	defer g.leave(slots)
+
+	w, err := g.worker(ctx, memory)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	keepForCall := context.AfterFunc(ctx, func() { w.kill(fault.Interrupted(ctx)) })
 	keepForTask := context.AfterFunc(g.ctx, func() { w.kill(fault.Interrupted(g.ctx)) })
-	result, err := newRun(w, limits, host).do(ctx, kind, script)
+	err = use(w)
 	callGoesOn, taskGoesOn := keepForCall(), keepForTask()
 	if !callGoesOn || !taskGoesOn || !w.alive() {
 		w.end()
@@ -85,9 +97,9 @@ func (g *Group) do(ctx context.Context, kind wire.Kind, script Script, limits Li
 	}
 	if err != nil && ctx.Err() != nil {
 		// The script may have seen its request cancelled before the kill arrived.
-		return result, fault.Interrupted(ctx)
+		return fault.Interrupted(ctx)
 	}
-	return result, err
+	return err
 }
 
 func validate(script Script, limits Limits) error {
@@ -107,12 +119,12 @@ func validate(script Script, limits Limits) error {
 }
 
 // enter waits for a turn to run.
-func (g *Group) enter(ctx context.Context) error {
+func (g *Group) enter(ctx context.Context, slots chan struct{}) error {
 	if ctx.Err() != nil {
 		return fault.Interrupted(ctx)
 	}
 	select {
-	case g.slots <- struct{}{}:
+	case slots <- struct{}{}:
 	case <-ctx.Done():
 		return fault.Interrupted(ctx)
 	case <-g.ctx.Done():
@@ -121,15 +133,15 @@ func (g *Group) enter(ctx context.Context) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.ctx.Err() != nil {
-		<-g.slots
+		<-slots
 		return fault.Interrupted(g.ctx)
 	}
 	g.runs.Add(1)
 	return nil
 }
 
-func (g *Group) leave() {
-	<-g.slots
+func (g *Group) leave(slots chan struct{}) {
+	<-slots
 	g.runs.Done()
 }
 

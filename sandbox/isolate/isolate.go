@@ -49,6 +49,9 @@ type Host interface {
 	Skill(ctx context.Context, name string) (Script, error)
 	// Tool gets a valid JSON object of at most Limits.RequestBytes, and returns any JSON value.
 	Tool(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error)
+	// File serves api.files, one call of a run at a time. In both directions, head is
+	// valid JSON of at most 1 MiB and data is at most MaxFile bytes. op is unchecked.
+	File(ctx context.Context, op string, head json.RawMessage, data []byte) (json.RawMessage, []byte, error)
 }
 
 // Request is a script's fetch, unchecked.

@@ -46,6 +46,10 @@ func (e *echo) Fetch(ctx context.Context, r Request) (*Reply, error) {
 
 func (*echo) Skill(_ context.Context, name string) (Script, error) { return Script{Code: name}, nil }
 
+func (*echo) File(_ context.Context, _ string, head json.RawMessage, data []byte) (json.RawMessage, []byte, error) {
+	return head, data, nil
+}
+
 // Tool returns its arguments if it is named "args", and else its name as JSON.
 func (*echo) Tool(_ context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
 	switch name {

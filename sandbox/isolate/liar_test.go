@@ -89,6 +89,11 @@ func (s *silent) wait(ctx context.Context) error {
 func (s *silent) Fetch(ctx context.Context, _ Request) (*Reply, error) { return nil, s.wait(ctx) }
 func (s *silent) Skill(ctx context.Context, _ string) (Script, error)  { return Script{}, s.wait(ctx) }
 
+func (s *silent) File(ctx context.Context, op string, head json.RawMessage, _ []byte) (json.RawMessage, []byte, error) {
+	_, err := s.Tool(ctx, op, head)
+	return nil, nil, err
+}
+
 func (s *silent) Tool(ctx context.Context, _ string, _ json.RawMessage) (json.RawMessage, error) {
 	return nil, s.wait(ctx)
 }

@@ -24,6 +24,7 @@ type run struct {
 	serving  sync.WaitGroup
 	idle     chan func() // to the goroutines that have finished a call
 	writing  sync.Mutex
+	filing   sync.Mutex // held from the start of a file call until its answer is sent
 
 	mu        sync.Mutex
 	calls     map[uint32]context.CancelFunc
@@ -79,7 +80,7 @@ func (r *run) awaitCalls() {
 
 // listen serves the worker's messages until the one that ends the run.
 func (r *run) listen(ctx context.Context) (json.RawMessage, error) {
-	largest := max(wire.MaxResult, r.limits.RequestBytes) + wire.MaxHead
+	largest := max(maxParcel, r.limits.RequestBytes+wire.MaxHead)
 	for {
 		frame, err := wire.Read(r.worker.out, largest)
 		if err != nil {

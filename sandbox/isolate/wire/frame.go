@@ -14,29 +14,32 @@ import (
 )
 
 // Version changes with any change to a frame, except that a Hello always begins with it.
-const Version = 2
+const Version = 3
 
 // Kind says which message a frame holds.
 type Kind byte
 
 // What a worker sends.
 const (
-	KindHello Kind = 1 + iota // Hello
-	KindLog                   // Data: one line
-	KindDone                  // Data: the result as JSON
-	KindFail                  // Failure
-	KindAbort                 // Empty: the call with this id is no longer wanted
-	KindFetch                 // Request; a call
-	KindSkill                 // Data: a skill's name; a call
-	KindTool                  // Tool; a call
+	KindHello  Kind = 1 + iota // Hello
+	KindLog                    // Data: one line
+	KindDone                   // Data: the result as JSON
+	KindFail                   // Failure
+	KindAbort                  // Empty: the call with this id is no longer wanted
+	KindFetch                  // Request; a call
+	KindSkill                  // Data: a skill's name; a call
+	KindTool                   // Tool; a call
+	KindFile                   // Parcel, named for its operation; a call
+	KindOutput                 // Parcel: what a Work came to
 )
 
 // What the core sends. Each call gets exactly one Answer or Refusal, unless its run ends first.
 const (
 	KindRun     Kind = 128 + iota // Job
 	KindCheck                     // Job, to be compiled only
-	KindAnswer                    // Reply to a fetch, Source to a skill, Data (JSON) to a tool
+	KindAnswer                    // Reply to a fetch, Source to a skill, Data (JSON) to a tool, Parcel to a file call
 	KindRefusal                   // Failure
+	KindWork                      // Work
 )
 
 const headerSize = 9

@@ -24,6 +24,11 @@ func TooDeep() *fault.Error {
 	return fault.New(fault.Limit, "calls or values are nested too deeply (stack overflow); look for endless recursion")
 }
 
+// TooLarge is the failure of a Parcel that does not fit.
+func TooLarge() *fault.Error {
+	return fault.New(fault.Limit, "at most %s of data, with %s of names and options, can be handled at a time; use a smaller file", Size(MaxFile), Size(MaxHead))
+}
+
 // Size writes a number of bytes as a policy does.
 func Size(n int64) string {
 	switch {
@@ -33,4 +38,14 @@ func Size(n int64) string {
 		return fmt.Sprintf("%dKiB", n>>10)
 	}
 	return fmt.Sprintf("%d bytes", n)
+}
+
+// JobOutOfTime is OutOfTime for a program, or for the reading of a file.
+func JobOutOfTime(limit time.Duration) *fault.Error {
+	return fault.New(fault.Limit, "the work took more than %s (limits.script_time); give it a smaller input, or ask the person to raise the limit", limit)
+}
+
+// JobOutOfMemory is OutOfMemory for a program, or for the reading of a file.
+func JobOutOfMemory(limit int64) *fault.Error {
+	return fault.New(fault.Limit, "the work needed more than %s of memory (limits.memory); give it a smaller input, or ask the person to raise the limit", Size(limit))
 }

@@ -4,15 +4,22 @@ import "math"
 
 // Bounds that a worker keeps to, and that the core enforces.
 const (
-	MaxCalls    = 128      // unanswered calls
-	MaxHead     = 1 << 20  // bytes of a call apart from its body; unanswered calls total at most this plus Job.RequestBytes
-	MaxHeaders  = 256      // headers of a request
-	MaxName     = 256      // bytes of the name of a skill or a tool
-	MaxResult   = 16 << 20 // bytes of a result
-	MaxFailure  = 16 << 10 // bytes of a failure's message
+	MaxCalls    = 128       // unanswered calls
+	MaxHead     = 1 << 20   // bytes of a call apart from its body
+	MaxHeaders  = 256       // headers of a request
+	MaxName     = 256       // bytes of the name of a skill or a tool
+	MaxResult   = 16 << 20  // bytes of a result
+	MaxFile     = 128 << 20 // bytes of a Parcel's data
+	MaxFailure  = 16 << 10  // bytes of a failure's message
 	MaxLogBytes = 1 << 20
 	MaxLogLines = 10_000
 )
+
+// HasRoom reports whether a call of size bytes may join the unanswered ones.
+// Only a file can be larger than the room, and it then goes alone.
+func HasRoom(open int, openBytes, size, requestBytes int64) bool {
+	return open == 0 || open < MaxCalls && openBytes+size <= requestBytes+MaxHead
+}
 
 // The statuses with which a worker ends itself when it cannot end just the script.
 const (
@@ -79,6 +86,35 @@ type Tool struct {
 func (m *Tool) fields(c *codec) {
 	c.text(&m.Name)
 	c.body(&m.Args)
+}
+
+// Parcel is bytes, with JSON that says what they are or what to do with them.
+type Parcel struct {
+	Name, Head string
+	Data       []byte
+}
+
+func (m *Parcel) fields(c *codec) {
+	c.text(&m.Name)
+	c.text(&m.Head)
+	c.body(&m.Data)
+}
+
+// Fits reports whether m keeps to the bounds.
+func (m *Parcel) Fits() bool {
+	return len(m.Name) <= MaxName && len(m.Head) <= MaxHead && len(m.Data) <= MaxFile
+}
+
+// Work is a run of the Go function that its Parcel names, and its limits.
+type Work struct {
+	Nanoseconds, Memory int64
+	Parcel
+}
+
+func (m *Work) fields(c *codec) {
+	c.number(&m.Nanoseconds)
+	c.number(&m.Memory)
+	m.Parcel.fields(c)
 }
 
 // Job is a top-level run and its limits.

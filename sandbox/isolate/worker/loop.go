@@ -63,7 +63,7 @@ func (l *loop) finish(value []byte, failure *fault.Error) {
 		l.pipe.send(wire.Encode(wire.KindDone, 0, &wire.Data{Bytes: value}))
 		return
 	}
-	l.pipe.send(wire.Encode(wire.KindFail, 0, &wire.Failure{Code: string(failure.Code), Message: shorten(failure.Message, wire.MaxFailure)}))
+	l.pipe.fail(failure)
 }
 
 // shorten cuts out the middle of a long text, since an error ends with its place.
@@ -94,7 +94,7 @@ func (l *loop) sendQueued() {
 	for len(l.queued) > 0 && !l.done {
 		c := l.queued[0]
 		if c.answered != nil {
-			if len(l.open) == wire.MaxCalls || l.openBytes+c.size > l.job.RequestBytes+wire.MaxHead {
+			if !wire.HasRoom(len(l.open), l.openBytes, c.size, l.job.RequestBytes) {
 				return
 			}
 			l.open[c.id] = c

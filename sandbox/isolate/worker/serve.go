@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
 	"gatehouse/sandbox/isolate/confine"
 	"gatehouse/sandbox/isolate/wire"
@@ -40,18 +41,27 @@ func Serve(in io.Reader, out io.Writer) {
 	dog := newWatchdog()
 	for {
 		next := newRealm() // made while the core is busy with the last result
-		job, checkOnly := p.nextJob()
-		dog.begin(job)
-		l := newLoop(p, dog, job)
-		if checkOnly {
-			_, failure := compile(job.Source)
-			l.finish([]byte("null"), failure)
+		if frame := p.nextOrder(); frame.Kind == wire.KindWork {
+			serveWork(p, dog, frame)
 		} else {
-			l.run(next)
+			serveScript(p, dog, frame, next)
 		}
 		if dog.end() {
 			debug.FreeOSMemory()
 		}
+	}
+}
+
+func serveScript(p *pipe, dog *watchdog, frame wire.Frame, top *realm) {
+	job := new(wire.Job)
+	mustDecode(frame, job)
+	dog.begin(time.Duration(job.Nanoseconds), job.Memory)
+	l := newLoop(p, dog, job)
+	if frame.Kind == wire.KindCheck {
+		_, failure := compile(job.Source)
+		l.finish([]byte("null"), failure)
+	} else {
+		l.run(top)
 	}
 }
 
@@ -67,6 +77,10 @@ func (p *pipe) send(packet wire.Packet) {
 	if packet.Send(p.out) != nil {
 		os.Exit(0)
 	}
+}
+
+func (p *pipe) fail(failure *fault.Error) {
+	p.send(wire.Encode(wire.KindFail, 0, &wire.Failure{Code: string(failure.Code), Message: shorten(failure.Message, wire.MaxFailure)}))
 }
 
 func (p *pipe) read() wire.Frame {
@@ -101,13 +115,12 @@ func (p *pipe) receive(deadline time.Time) (wire.Frame, bool) {
 	}
 }
 
-func (p *pipe) nextJob() (job *wire.Job, checkOnly bool) {
+// nextOrder skips the late answers to an earlier run.
+func (p *pipe) nextOrder() wire.Frame {
 	for {
 		frame, _ := p.receive(time.Time{})
-		if frame.Kind == wire.KindRun || frame.Kind == wire.KindCheck {
-			job = new(wire.Job)
-			mustDecode(frame, job)
-			return job, frame.Kind == wire.KindCheck
+		if frame.Kind == wire.KindRun || frame.Kind == wire.KindCheck || frame.Kind == wire.KindWork {
+			return frame
 		}
 	}
 }

@@ -105,14 +105,14 @@ func (d *watchdog) checkTime() bool {
 	return true
 }
 
-func (d *watchdog) begin(job *wire.Job) {
+func (d *watchdog) begin(limit time.Duration, memory int64) {
 	d.mu.Lock()
-	if d.memory != job.Memory {
-		d.leaveRoom(job.Memory)
+	if d.memory != memory {
+		d.leaveRoom(memory)
 		debug.SetMaxStack(maxGoStack)
 		debug.SetGCPercent(300)
 	}
-	d.limit, d.memory = time.Duration(job.Nanoseconds), job.Memory
+	d.limit, d.memory = limit, memory
 	d.used, d.peak, d.interrupted = 0, 0, time.Time{}
 	d.mu.Unlock()
 	d.resume()
