@@ -231,3 +231,31 @@ func TestStarterSkillsCarryAnySubjectAndText(t *testing.T) {
 		wantSame(t, []string{got.subject, got.text}, []string{subject, subject})
 	}
 }
+
+func TestStarterSkillsHandleLargeAndUnfinishedMail(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	gmail := w.withAccounts("", "work=gmail")[0]
+	serveGmail(gmail)
+	pdf := invoicePDF + strings.Repeat("\xfb", 12<<20)
+	attached := mailText("application/pdf", pdf)
+	attached["filename"] = "large.pdf"
+	for id, payload := range map[string]args{
+		"large":      attached,
+		"newsletter": mailText("text/html", strings.Repeat(`<tr><td style="color:red">Привет,&nbsp;мир</td></tr>`, 5000)+"<p>The end"),
+		"tags":       mailText("text/html", "Всё"+strings.Repeat(`<a b="`, 50000)),
+		"comments":   mailText("text/html", "Всё"+strings.Repeat("<!--<style", 50000)),
+	} {
+		operation(gmail, "GET "+gmailPath+"/messages/"+id, func(*http.Request, noBody) any { return args{"id": id, "payload": payload} })
+	}
+	person, bot := w.serve(), w.agent()
+	bot.skill("gmail.save_attachment", args{"id": "large"}).ok(fmt.Sprintf("%x", sha256.Sum256([]byte(pdf))))
+	for id, end := range map[string]string{"newsletter": "Привет, мир\n\nThe end", "tags": "Всё", "comments": "Всё"} {
+		bot.script(`return (await api.call("gmail.read", {id: "` + id + `"})).text.slice(-20)`).ok(`"result":` + asJSON(end))
+	}
+	text := strings.Repeat("Привет ", 50000)
+	bot.approved(person, "gmail.draft", args{"subject": "Long", "text": text})
+	if lastLetter(t, gmail).text != text {
+		t.Error("a long text changed on its way")
+	}
+}

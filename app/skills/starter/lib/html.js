@@ -23,9 +23,9 @@ function decodeEntities(text) {
 
 /** @param {string} html @returns {string} */
 function htmlToText(html) {
-  // Whatever opens may also end at the text's end, so that no input makes these search twice.
+  // Whatever opens may also end at the text's end, and the one repeated group is bounded, so that no input makes these backtrack far.
   const unseen = /<!--[\s\S]*?(?:-->|$)|<style\b[\s\S]*?(?:<\/style\s*>|$)|<script\b[\s\S]*?(?:<\/script\s*>|$)|<title\b[\s\S]*?(?:<\/title\s*>|$)/gi;
-  const tagOrText = /<(\/?)([a-z!?][a-z0-9]*)((?:=\s*"[^"]*"|[^>])*)>?|[^<]+|</gi;
+  const tagOrText = /<(\/?)([a-z!?][a-z0-9]*)((?:=\s*"[^"]*"|[^>=]+|=){0,200}[^>]*)>?|[^<]+|</gi;
   const blocks = new Set("p div table tr ul ol dl dt dd h1 h2 h3 h4 h5 h6 blockquote pre hr section article header footer".split(" "));
   let link = "", preformatted = false;
   const text = html.replace(unseen, "").replace(tagOrText, (all, closing, name, attributes) => {
