@@ -83,7 +83,7 @@ func (d *Driver) retry(ctx context.Context, e sight.Element, try func(attempt in
 		if patience.Err() != nil && attempt >= leastAttempts {
 			return at, fault.New(fault.Invalid, "After %v, the element %s. Take a snapshot to see what to deal with first.", d.config.Limits.Element, d.clip(at.Problem, 300))
 		}
-		if err := e.Frame.Call(ctx, nil, `(n) => driveQuiet.frames(n)`, min(attempt+1, 5)); err != nil {
+		if err := d.waitIn(ctx, e.Frame, nil, `(n) => driveQuiet.frames(n)`, min(attempt+1, 5)); err != nil {
 			return at, elementError(ctx, err)
 		}
 	}
@@ -99,9 +99,14 @@ func (d *Driver) reach(ctx context.Context, e sight.Element, need need, m mouse)
 		if _, err := m.move(first.point)(ctx); err != nil {
 			return first, err
 		}
-		// Chrome routes the mouse to a frame by what it last drew, so ask whether it got there.
-		var arrived bool
-		if err := e.Frame.Call(ctx, &arrived, `async (framed) => { await driveQuiet.frames(1); return !framed || driveAim.hovered() }`, e.Frame.Parent != nil); err != nil {
+		arrived := e.Frame.Parent == nil
+		if e.Frame.Parent == nil {
+			err = d.waitIn(ctx, e.Frame, nil, `(element) => driveQuiet.letMove(element)`, e.Object)
+		} else {
+			// Chrome routes the mouse to a frame by what it last drew, so ask whether it got there.
+			err = d.waitIn(ctx, e.Frame, &arrived, `async () => { await driveQuiet.frames(1); return driveAim.hovered() }`)
+		}
+		if err != nil {
 			return first, elementError(ctx, err)
 		}
 		second, err := locate(ctx, e, need, noScrolling)

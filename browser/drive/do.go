@@ -184,10 +184,10 @@ func (r *run) quiet(ctx context.Context, first bool) {
 	}()
 	tab := r.s.tab
 	if touched := with(r.d, tab, func(s *state) *tabs.Frame { return s.touched }); touched != nil && touched != tab.Main {
-		_ = touched.Call(ctx, nil, `(first) => driveQuiet.settle(first)`, first)
+		_ = r.d.waitIn(ctx, touched, nil, `(first) => driveQuiet.settle(first)`, first)
 	}
 	var closing bool
-	if _ = tab.Main.Call(ctx, &closing, `(first) => driveQuiet.settle(first)`, first); closing {
+	if _ = r.d.waitIn(ctx, tab.Main, &closing, `(first) => driveQuiet.settle(first)`, first); closing {
 		r.d.awaitFor(ctx, r.d.config.Limits.Requests, func() bool { return r.s.closed })
 	}
 }

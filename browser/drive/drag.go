@@ -62,10 +62,7 @@ func (d *Driver) DragAt(ctx context.Context, tab *tabs.Tab, startX, startY, endX
 		err = inViewport(ctx, tab, start, end)
 	}
 	if err == nil {
-		_, err = m.move(start)(ctx)
-	}
-	if err == nil {
-		err = d.admitAt(ctx, tab.Main, start)
+		err = m.moveAdmitted(ctx, start)
 	}
 	if err == nil {
 		err = d.admitAt(ctx, tab.Main, end) // now, since letting go early would make a click
@@ -122,7 +119,7 @@ func (g *drag) moveTo(ctx context.Context, to point) error {
 		if _, err := g.move(to)(ctx); err != nil {
 			return err
 		}
-		if err := g.tab.Main.Call(ctx, nil, `() => driveQuiet.frames(1)`); err != nil {
+		if err := g.d.waitIn(ctx, g.tab.Main, nil, `() => driveQuiet.frames(1)`); err != nil {
 			return err
 		}
 		if g.data = with(g.d, g.tab, func(s *state) *input.DragData { return s.drags.data }); g.data == nil {

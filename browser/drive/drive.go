@@ -105,6 +105,7 @@ type state struct {
 	pointer  point
 	drags    dragging
 	stopped  int // when a script was last stopped
+	swept    int // when that was over, and its timers were ended if need be
 }
 
 // New returns a Driver that follows the browser's events from now on.

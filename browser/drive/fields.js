@@ -53,6 +53,18 @@ globalThis.driveFields = (() => {
     return active;
   }
 
+  /** On Linux a middle click pastes whatever was last selected in any tab, which may be a part of a
+   * secret. No other paste is the browser's own: see clipboard.
+   * @param {Event} event */
+  function refusePaste(event) {
+    if (!event.isTrusted) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+  const refusePastes = () => addEventListener("paste", refusePaste, { capture: true });
+  refusePastes();
+  new MutationObserver(refusePastes).observe(document, { childList: true }); // document.open drops listeners
+
   return {
     /** @param {Element} element @returns {Verdict} */
     takesText: (element) => ({ done: takesText(fieldOf(element)) }),

@@ -49,6 +49,18 @@ func start(t testing.TB, config drive.Config) *browser {
 	return &browser{d, conn, all, sight.New(all, new(secrets.Set))}
 }
 
+// TestWithPatience runs, in one browser, all that needs no Config of its own. The tests
+// that wait for a limit to run out do so meanwhile.
+func TestWithPatience(t *testing.T) {
+	t.Parallel()
+	b := start(t, drive.Config{Limits: patient})
+	t.Run("the mouse", func(t *testing.T) { theMouse(t, b) })
+	t.Run("fields and keys", func(t *testing.T) { fieldsAndKeys(t, b) })
+	t.Run("an action waits for what it caused", func(t *testing.T) { anActionWaitsForWhatItCaused(t, b) })
+	t.Run("dialogs", func(t *testing.T) { dialogs(t, b) })
+	t.Run("real widgets", func(t *testing.T) { realWidgets(t, b) })
+}
+
 // visit is a tab, with a server of its own.
 type visit struct {
 	*browser

@@ -25,8 +25,7 @@ func (v *visit) raises(outcome drive.Outcome, want string) {
 	}
 }
 
-func TestDialogs(t *testing.T) {
-	b := start(t, drive.Config{Limits: patient})
+func dialogs(t *testing.T, b *browser) {
 	b.run(t, "confirm and prompt get their answers", func(t *testing.T, v *visit) {
 		v.open(`<button id=b onclick="seen.push(confirm('Sure?'), prompt('Name?'), prompt('Town?', 'Bath'))">B</button>`)
 		click := v.click("#b")
@@ -88,6 +87,7 @@ func TestDialogs(t *testing.T) {
 }
 
 func TestAPageThatNeverFinishes(t *testing.T) {
+	t.Parallel()
 	limits := patient
 	limits.Load, limits.Requests = 300*time.Millisecond, 300*time.Millisecond
 	var held atomic.Bool
@@ -138,6 +138,7 @@ func TestAPageThatNeverFinishes(t *testing.T) {
 }
 
 func TestAPageThatSpinsOrCrashes(t *testing.T) {
+	t.Parallel()
 	limits := patient
 	limits.Script = 1500 * time.Millisecond
 	b := start(t, drive.Config{Limits: limits})
@@ -160,6 +161,14 @@ func TestAPageThatSpinsOrCrashes(t *testing.T) {
 	b.run(t, "in a way that cannot be stopped, and is left", func(_ *testing.T, v *visit) {
 		v.open(`<h1>Spin</h1>`)
 		v.is("void (clearTimeout = () => {}, setInterval(() => { for (;;); }))", "undefined")
+		v.recovers()
+	})
+	b.run(t, "in laying out 50 MB of text, and is left", func(t *testing.T, v *visit) {
+		v.open(`<button id=b onclick="document.body.append('word '.repeat(1e7))">Grow</button>`)
+		// A fast machine may get through it.
+		if _, err := v.Do(v.ctx, v.tab, v.click("#b")); err != nil && (!fault.Is(err, fault.Limit) || !strings.Contains(err.Error(), "browser_navigate")) {
+			t.Errorf("got %v", err)
+		}
 		v.recovers()
 	})
 	b.run(t, "and is closed", func(t *testing.T, v *visit) {
@@ -200,6 +209,7 @@ func TestAPageThatSpinsOrCrashes(t *testing.T) {
 }
 
 func TestFloodsAndListings(t *testing.T) {
+	t.Parallel()
 	var reported atomic.Int32
 	b := start(t, drive.Config{
 		Limits: patient, OnPageError: func(*tabs.Tab, string) { reported.Add(1) },

@@ -15,8 +15,7 @@ import (
 	"gatehouse/sandbox/fault"
 )
 
-func TestTheMouse(t *testing.T) {
-	b := start(t, drive.Config{Limits: patient})
+func theMouse(t *testing.T, b *browser) {
 	b.run(t, "clicks are real, with their button, count and modifiers", func(_ *testing.T, v *visit) {
 		v.open(`<div style="height: 3000px"></div><button id=b>B</button><script>
 			for (const type of ["click", "dblclick", "contextmenu"])
@@ -33,6 +32,28 @@ func TestTheMouse(t *testing.T) {
 			setTimeout(() => { c.remove(); b.animate({left: ["0px", "900px"]}, 400) }, 400)</script>`)
 		v.do(v.click("#b"))
 		v.is("seen", "0")
+	})
+	for name, slide := range map[string]string{
+		"an animation": `b.animate({left: ["0px", "900px"]}, 400)`,
+		"a script":     `let x = 0; (function step() { b.style.left = (x += 2) + "px"; if (x < 40) requestAnimationFrame(step) })()`,
+	} {
+		b.run(t, "a click waits for "+name+" that starts in a page at rest", func(_ *testing.T, v *visit) {
+			v.open(`<button id=b style="position: relative" onclick="seen.push(b.getAnimations().length, b.style.left)">B</button>
+				<script>b.addEventListener("mouseover", () => { ` + slide + ` }, {once: true})</script>`)
+			v.do(v.click("#b"))
+			v.is(`seen[0] === 0 && ["", "40px"].includes(seen[1])`, "true")
+		})
+	}
+	b.run(t, "a middle click pastes nothing, also in a document that was written anew", func(_ *testing.T, v *visit) {
+		const fields = `<input id=a value=selected><textarea id=b onauxclick="seen.push('click')" onpaste="seen.push('paste')"></textarea>`
+		v.open(fields)
+		for range 2 {
+			v.do(v.click("#a"))
+			v.do(v.press("Home", "Shift+End"))
+			v.do(func(ctx context.Context) error { return v.Click(ctx, v.find("#b"), drive.Click{Button: "middle"}) })
+			v.is("[seen.splice(0), a.selectionEnd, b.value]", "click,8,")
+			v.is(fmt.Sprintf("(document.write(%q), document.close())", fields), "undefined")
+		}
 	})
 	b.run(t, "under a sticky header, in a shadow root, and behind a label", func(_ *testing.T, v *visit) {
 		v.open(`<div style="position: fixed; top: 0; height: 200px; width: 100%; background: red; z-index: 1"></div><div style="height: 2000px"></div>
@@ -97,8 +118,7 @@ func TestTheMouse(t *testing.T) {
 	})
 }
 
-func TestFieldsAndKeys(t *testing.T) {
-	b := start(t, drive.Config{Limits: patient})
+func fieldsAndKeys(t *testing.T, b *browser) {
 	b.run(t, "typing replaces what each kind of field holds", func(_ *testing.T, v *visit) {
 		v.open(`<body oninput="seen.push(event.target.id)"><input id=a value=old><textarea id=b>old</textarea><div id=c contenteditable><p>old</p></div>
 			<input id=d type=date><input id=e type=time><input id=f type=color><input id=g type=range><input id=h type=number value=1>
@@ -162,6 +182,7 @@ func TestFieldsAndKeys(t *testing.T) {
 }
 
 func TestInputThatIsNotSent(t *testing.T) {
+	t.Parallel()
 	limits := patient
 	limits.Element = 200 * time.Millisecond
 	b := start(t, drive.Config{Limits: limits, BeforeInput: func(frame *tabs.Frame) error {

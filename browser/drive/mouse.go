@@ -109,15 +109,24 @@ func (d *Driver) ClickAt(ctx context.Context, tab *tabs.Tab, x, y float64, how C
 		err = inViewport(ctx, tab, at)
 	}
 	if err == nil {
-		_, err = m.move(at)(ctx)
-	}
-	if err == nil {
-		err = d.admitAt(ctx, tab.Main, at)
+		err = m.moveAdmitted(ctx, at)
 	}
 	if err != nil {
 		return err
 	}
 	return m.click(ctx, at, how.Double)
+}
+
+// moveAdmitted moves to a point that the caller chose. The move itself tells a
+// page two numbers, and may bring another frame under the mouse.
+func (m mouse) moveAdmitted(ctx context.Context, to point) error {
+	if err := m.d.admitAt(ctx, m.tab.Main, to); err != nil {
+		return err
+	}
+	if _, err := m.move(to)(ctx); err != nil {
+		return err
+	}
+	return m.d.admitAt(ctx, m.tab.Main, to)
 }
 
 // Wheel scrolls whatever is under the mouse by that many pixels.
@@ -136,7 +145,7 @@ func (d *Driver) Wheel(ctx context.Context, tab *tabs.Tab, deltaX, deltaY float6
 		return err
 	}
 	// The scrolling is done off the page's thread, which hears of it a frame or two later.
-	return tab.Main.Call(ctx, nil, `() => driveQuiet.frames(2)`)
+	return d.waitIn(ctx, tab.Main, nil, `() => driveQuiet.frames(2)`)
 }
 
 func inViewport(ctx context.Context, tab *tabs.Tab, points ...point) error {

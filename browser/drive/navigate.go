@@ -76,6 +76,11 @@ func (d *Driver) leave(ctx context.Context, tab *tabs.Tab) {
 		chrome.Send(tab.Session, page.Crash, cdp.Empty{})
 		d.awaitFor(ctx, d.config.Limits.Load, func() bool { s := d.states[tab]; return s == nil || s.crashed })
 	}
+	// The Tabs hear of a crash after the Driver, and then fail every command that has been sent by then.
+	all := with(d, tab, func(*state) *tabs.Tabs { return d.tabs })
+	_ = all.Await(ctx, func() bool {
+		return tab.Crashed() || !with(d, tab, func(s *state) bool { return s.crashed })
+	}) // the next command meets the same failure
 }
 
 // Resize sets the size of the tab's viewport, in CSS pixels.

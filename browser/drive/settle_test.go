@@ -23,8 +23,7 @@ func (v *visit) serveSlowly(path string, delay time.Duration) {
 	})
 }
 
-func TestAnActionWaitsForWhatItCaused(t *testing.T) {
-	b := start(t, drive.Config{Limits: patient})
+func anActionWaitsForWhatItCaused(t *testing.T, b *browser) {
 	b.run(t, "a debounce, then one request after another", func(_ *testing.T, v *visit) {
 		v.serveSlowly("/slow", 100*time.Millisecond)
 		v.open(`<input id=q oninput="setTimeout(async () => { await (await fetch('/slow')).text(); await (await fetch('/slow?2')).text(); seen.push(q.value) }, 300)">`)
@@ -97,6 +96,7 @@ func TestAnActionWaitsForWhatItCaused(t *testing.T) {
 }
 
 func TestNoLimitRunsWhileThePersonIsAsked(t *testing.T) {
+	t.Parallel()
 	var held atomic.Bool
 	held.Store(true)
 	const brief = 100 * time.Millisecond

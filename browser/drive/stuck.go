@@ -132,8 +132,31 @@ func (d *Driver) unstick(ctx context.Context, tab *tabs.Tab, patience time.Durat
 		stopped = true
 		d.update(tab, func(s *state) { d.clock++; s.stopped = d.clock })
 		stuck = !d.stop(ctx, session) || stuck
+		d.change(func() {
+			if s := d.states[tab]; s != nil {
+				s.swept = d.clock
+			}
+		})
 	}
 	return stopped, stuck
+}
+
+// waitIn calls a function of quiet.js. Stopping a page's scripts and timers can
+// take the wait's own with them, so that ends it too.
+func (d *Driver) waitIn(ctx context.Context, frame *tabs.Frame, result any, function string, args ...any) error {
+	s := with(d, frame.Tab, func(s *state) *state { return s })
+	before := with(d, frame.Tab, func(*state) int { return d.clock })
+	waiting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_ = d.await(waiting, func() bool { return s.swept > before })
+		cancel()
+	}()
+	err := frame.Call(waiting, result, function, args...)
+	if ctx.Err() == nil && d.holds(func() bool { return s.swept > before }) {
+		return nil
+	}
+	return err
 }
 
 // stop ends a process's running script, then its timers if need be, and reports whether it answers again.

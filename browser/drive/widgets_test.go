@@ -13,9 +13,8 @@ const jQueryUI = `<link rel=stylesheet href=/lib/jquery-ui/dist/themes/base/jque
 	<script src=/lib/jquery/dist/jquery.min.js></script><script src=/lib/jquery-ui/dist/jquery-ui.min.js></script>`
 
 // These go by snapshots and refs alone, as an agent does, and wait for nothing themselves.
-func TestRealWidgets(t *testing.T) {
+func realWidgets(t *testing.T, b *browser) {
 	modules := npmtest.Install(t, "widgets", "jquery@3.7.1", "jquery-ui@1.14.1", "react@18.3.1", "react-dom@18.3.1")
-	b := start(t, drive.Config{Limits: patient})
 	run := func(name, html string, test func(*testing.T, *visit)) {
 		b.run(t, name, func(t *testing.T, v *visit) {
 			v.mux.Handle("/lib/", http.StripPrefix("/lib/", http.FileServer(http.Dir(modules))))
