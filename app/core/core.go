@@ -9,6 +9,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -75,6 +76,7 @@ func Start(options Options) (*Core, error) {
 		return nil, err
 	}
 	close(c.wired)
+	go c.roomForTasks()
 	if options.Background {
 		go c.endWithLastClient()
 	}
@@ -181,6 +183,22 @@ func (c *Core) sweep(keep time.Duration) {
 	if err := errors.Join(chrome.Sweep(h.Profiles()), taskfiles.Sweep(h.Tasks(), keep)); err != nil {
 		c.options.Notice("what earlier tasks left could not all be removed: " + err.Error())
 	}
+}
+
+// roomForTasks spares tasks the frequent collections of a small heap. It holds a
+// block that is never written to, since a higher GC percentage would also
+// multiply the memory that large replies take.
+func (c *Core) roomForTasks() {
+	var block []byte
+	c.waitFor(context.Background(), func() bool {
+		if c.tasks.Load().Tasks == 0 {
+			block = nil
+		} else if block == nil {
+			block = make([]byte, 8<<20)
+		}
+		return false
+	})
+	runtime.KeepAlive(block)
 }
 
 func (c *Core) onClose(closer func()) { c.closers = append(c.closers, closer) }
