@@ -44,6 +44,7 @@ type access struct {
 	Notice   string          `json:"notice,omitempty"`
 	Network  *networkAccess  `json:"network,omitempty"`
 	Services []serviceAccess `json:"services"`
+	Programs []string        `json:"programs,omitempty"`
 	Limits   map[string]any  `json:"limits,omitempty"`
 	// Omitted counts the rules and operations that `service` or `query` would show.
 	Omitted int    `json:"omitted,omitempty"`
@@ -95,6 +96,7 @@ func listAccess(ctx context.Context, env *Env, args accessArgs) Result {
 	if args.Service == "" {
 		network := policy.Network
 		out.Network = &networkAccess{pick.rules(network.Allow, network.Ask, network.Deny), network.Unlisted.String(), network.Internal.Strings()}
+		out.Programs = sortedKeys(policy.Programs)
 		out.Limits = describeLimits(policy.Limits)
 	} else {
 		if !slices.Contains(names, args.Service) {

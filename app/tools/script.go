@@ -20,7 +20,7 @@ It sees ` + "`input`" + ` and ` + "`api`" + `:
 - api.fetch(url, init?), or fetch: a request with no credential.
   Both are shaped as on the web: init {method, headers, body}; the reply has status, ok, headers, json(), text().
 - api.call(skill, input?): runs a saved skill.
-- api.tool(name, args): runs a browser_*, file_* or pause_for_human tool, so that one script can take many steps. A browser tool gives its text.
+- api.tool(name, args): runs a browser_*, file_*, run_program or pause_for_human tool, so that one script can take many steps. A browser tool gives its text.
 - api.number(text), api.date(text): read "1 234,50" or "31.12.2026".
 Also console, timers, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa, structuredClone and Intl. There is no import, require, process or file system. Promise.all sends requests in parallel. JSON integers above 2^53 are read as BigInt.
 
@@ -112,7 +112,7 @@ func (h scriptHost) Tool(ctx context.Context, name string, args json.RawMessage)
 		return nil, err
 	}
 	if !tool.scriptable {
-		return nil, fault.New(fault.Invalid, "api.tool runs the browser, file and pause_for_human tools, and %s is not one; use api.fetch or api.call", name)
+		return nil, fault.New(fault.Invalid, "api.tool runs the browser, file, run_program and pause_for_human tools, and %s is not one; use api.fetch or api.call", name)
 	}
 	if args, err = tool.Check(args); err != nil {
 		return nil, err

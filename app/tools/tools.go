@@ -100,7 +100,7 @@ func Success(v any) Result {
 
 var table = slices.Concat(
 	[]*Tool{listAccessTool, fetchTool, runScriptTool, saveSkillTool, listSkillsTool, runSkillTool, waitTool, taskEndTool},
-	fileTools, []*Tool{fileSaveDownloadTool}, browserTools,
+	fileTools, []*Tool{fileSaveDownloadTool, runProgramTool}, browserTools,
 )
 
 // List returns the tools that a policy does not hide.

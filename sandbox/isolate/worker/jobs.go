@@ -1,11 +1,14 @@
 package worker
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 
+	"gatehouse/sandbox/documents"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/wire"
+	"gatehouse/sandbox/programs"
 )
 
 // job is a Go function that must not run in the core. The head that it returns is sent as JSON.
@@ -13,7 +16,28 @@ import (
 type job func(work *wire.Work) (head any, output []byte, err error)
 
 // jobs is the table of the kinds that Group.Job may name.
-var jobs = map[string]job{}
+var jobs = map[string]job{programs.JobKind: runProgram, documents.TextJob: documentText, documents.UnzipJob: unzip}
+
+var runner programs.Runner
+
+func runProgram(work *wire.Work) (any, []byte, error) {
+	var call programs.Call
+	if err := json.Unmarshal([]byte(work.Head), &call); err != nil {
+		return nil, nil, err
+	}
+	return runner.Run(context.Background(), call, work.Data, work.Memory)
+}
+
+func documentText(work *wire.Work) (any, []byte, error) {
+	var format documents.Format
+	if err := json.Unmarshal([]byte(work.Head), &format); err != nil {
+		return nil, nil, err
+	}
+	text, err := documents.Text(context.Background(), format, work.Data)
+	return nil, text, err
+}
+
+func unzip(work *wire.Work) (any, []byte, error) { return documents.Unzip(work.Data) }
 
 func serveWork(p *pipe, dog *watchdog, frame wire.Frame) {
 	work := new(wire.Work)

@@ -1,0 +1,83 @@
+// Package programs runs WASI programs, with arguments and the standard streams and nothing else.
+//
+// Load is for the core. Run is for the confined worker, whose watchdog keeps the time.
+package programs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// JobKind names Run in the worker's table of jobs.
+const JobKind = "program"
+
+const (
+	maxProgram = 64 << 20
+	maxOutput  = 4 << 20 // of each stream
+)
+
+// Call is the head of a job, whose input is the program and then its stdin.
+type Call struct {
+	Args        []string `json:"args"` // the program's name first
+	ProgramSize int      `json:"program_size"`
+}
+
+// Exit is the head of a job's output, which is stdout and then stderr.
+type Exit struct {
+	Code       uint32 `json:"code"`
+	StdoutSize uint   `json:"stdout_size"`
+}
+
+// Pack returns the job that runs program.
+func Pack(program []byte, args []string, stdin string) (Call, []byte) {
+	return Call{Args: args, ProgramSize: len(program)}, append(slices.Clip(program), stdin...)
+}
+
+// Streams splits a job's output.
+func (e Exit) Streams(output []byte) (stdout, stderr []byte) {
+	size := min(e.StdoutSize, uint(len(output)))
+	return output[:size], output[size:]
+}
+
+// Load reads a program's file. Hash the bytes that it returns and run the same ones, as the file may change.
+func Load(file string) ([]byte, error) {
+	if strings.HasPrefix(filepath.ToSlash(file), "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, err
+		}
+		file = filepath.Join(home, file[1:])
+	}
+	if !filepath.IsAbs(file) {
+		return nil, errors.New("its path must be a full one, or begin with ~/")
+	}
+	// Opening a named pipe would wait for ever.
+	if info, err := os.Stat(file); err != nil {
+		return nil, withoutPath(err)
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer f.Close()
+	program, err := io.ReadAll(io.LimitReader(f, maxProgram+1))
+	if len(program) > maxProgram {
+		return nil, fmt.Errorf("it is larger than %dMiB", maxProgram>>20)
+	}
+	return program, withoutPath(err)
+}
+
+// withoutPath keeps the person's home folder out of what an agent reads.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*os.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
