@@ -111,7 +111,7 @@ func (r *Rules) decideService(c *call, name string) Decision {
 	}
 	access, named := r.Policy.Services[name]
 	if !named {
-		return refusal(key, fmt.Sprintf("this policy does not name the service %s; to use it, add [%s] to the policy", name, key))
+		return refusal(key, fmt.Sprintf("this policy does not name the service %s; to use it, the person can add [%s] to the policy", name, key))
 	}
 	eachTime := c.restrictedBy(s.EachTime) != nil
 	write := eachTime || c.mutation || c.restrictedBy(s.Writes) != nil ||
@@ -200,9 +200,9 @@ func (c *call) byKind(key string, access ServiceAccess, write bool) Decision {
 
 func (c *call) advice(key string) string {
 	if text, ok := c.narrowestPattern(); ok {
-		return fmt.Sprintf("; to allow it, add %q to %s.allow", text, key)
+		return fmt.Sprintf("; to allow it, the person can add %q to %s.allow", text, key)
 	}
-	return "; to allow it, add a rule to " + key + ".allow"
+	return "; to allow it, the person can add a rule to " + key + ".allow"
 }
 
 // checkAddress overrules d if the host's very spelling shows that it is out of bounds.
@@ -225,7 +225,7 @@ func (r *Rules) checkAddress(u *URL, d Decision) Decision {
 	refused.Reason = u.host + " is a link-local, reserved or other special-purpose address, which no policy can open"
 	if class == Internal {
 		refused.Rule = "network.internal"
-		refused.Reason = fmt.Sprintf("%s is a private or loopback address; to reach it, add %q to network.internal",
+		refused.Reason = fmt.Sprintf("%s is a private or loopback address; to reach it, the person can add %q to network.internal",
 			u.host, site{u.name(), u.port}.spell(anyPort))
 	}
 	return refused

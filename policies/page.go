@@ -1,7 +1,5 @@
 package policies
 
-import "strings"
-
 // PageKind is how a browser came to make a request.
 type PageKind string
 
@@ -139,11 +137,12 @@ func (r *Rules) byTable(c *call, unlisted Decision) Decision {
 	case ownWrite && p.During && (p.SignedIn || p.Ask):
 		unlisted.Row = RowAction
 	default:
-		way := strings.Replace(c.advice("network"), ", add", ", the person can add", 1)
+		// It spells out no rule, since the address may be a tracker's or an attacker's.
+		way := "if the task needs such a request, the person can add a rule to network.allow"
 		if ownWrite && unlisted.Verdict == Ask {
-			way = "; if your action needs it, do that again with `ask: true`, and the person is asked"
+			way = "if your action needs a write to the page's own site, do it again with `ask: true`, and the person is asked"
 		}
-		return Decision{Row: RowOther, Rule: unlisted.Rule, Reason: "no rule covers this request of the page's" + way}
+		return Decision{Row: RowOther, Rule: unlisted.Rule, Reason: "no rule covers this request of the page's; " + way}
 	}
 	return unlisted
 }

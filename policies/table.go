@@ -205,6 +205,10 @@ func (t *table) choice(key string, dst *string, choices ...string) bool {
 	}
 	word := strings.ToLower(strings.TrimSpace(v.text))
 	if !slices.Contains(choices, word) {
+		if slices.Contains([]string{"deny", "ask", "block", "never", "none", "no", "off", "false"}, word) {
+			// Whoever wrote that did not mean to allow.
+			choices = slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return choice == "allow" })
+		}
 		t.fail(key, "must be %s, not %s; did you mean %q?", want, quote(v.text), nearest(word, choices))
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatehouse/internal/plain"
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
 )
@@ -25,6 +26,8 @@ type Refusal struct {
 	Quiet bool
 	// Navigation is set if a tab would have left its page, as by a link or a form.
 	Navigation bool
+
+	others int // the quiet ones that it stands for too
 }
 
 // Report is what was refused, each thing once.
@@ -32,46 +35,94 @@ type Report struct {
 	Refused []Refusal
 	// More counts the refusals for which there was no room.
 	More int
+
+	ways []string // to have quiet ones allowed
 }
 
-// Text words the report for a tool's result, one line for each refusal. It is empty if there is none.
+// Text words the report for a tool's result. It is empty if there is nothing to
+// say. If the first refusal that is not quiet is a navigation's, it is left
+// out, since that is the call's error.
 func (r Report) Text() string {
 	var lines []string
-	for _, refusal := range r.Refused {
-		lines = append(lines, "- "+plain.Line(plain.Clip(refusal.Err.Error(), 700)))
+	cause := slices.IndexFunc(r.Refused, func(refusal Refusal) bool { return !refusal.Quiet })
+	for i, refusal := range r.Refused {
+		if i != cause || !refusal.Navigation {
+			lines = append(lines, "- "+plain.Line(plain.Clip(refusal.text(), 700)))
+		}
 	}
 	if r.More > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", r.More))
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, r.ways...), "\n")
+}
+
+func (r Refusal) text() string {
+	others := ""
+	if r.others > 0 {
+		others = fmt.Sprintf(" (and %d more there)", r.others)
+	}
+	if r.Quiet && r.Rule != "" {
+		return fmt.Sprintf("%s %s%s is denied by %s", r.Method, r.URL, others, r.Rule)
+	}
+	return r.Err.Error() + others
+}
+
+// joins reports whether one line will do for two refusals. For quiet ones it does for a host and a rule.
+func (r Refusal) joins(other Refusal) bool {
+	if r.Quiet != other.Quiet || r.Err.Code != other.Err.Code {
+		return false
+	}
+	if r.Quiet {
+		return r.Rule == other.Rule && webOrigin(r.URL) == webOrigin(other.URL)
+	}
+	return r.Method == other.Method && r.URL == other.URL
 }
 
 func (r *Report) add(refusal Refusal) {
 	alike := 0
-	for _, other := range r.Refused {
+	for i, other := range r.Refused {
+		if refusal.joins(other) {
+			if refusal.Quiet {
+				r.Refused[i].others++
+			}
+			return
+		}
 		if other.Quiet == refusal.Quiet {
 			alike++
 		}
 	}
-	switch {
-	case slices.ContainsFunc(r.Refused, func(other Refusal) bool {
-		return other.Method == refusal.Method && other.URL == refusal.URL && other.Quiet == refusal.Quiet && other.Err.Code == refusal.Err.Code
-	}):
-	case alike < maxListed:
+	if alike < maxListed {
 		r.Refused = append(r.Refused, refusal)
-	default:
+	} else {
 		r.More++
 	}
 }
 
+// wayPast says how a quiet refusal could be lifted. It names no address, so that one line serves for all.
+func wayPast(decision policies.Decision) string {
+	switch {
+	case !decision.Quiet:
+	case decision.Rule == "network.internal":
+		return "If the task needs a private or loopback address, the person can add it to network.internal."
+	case decision.Row == policies.RowOther:
+		_, way, _ := strings.Cut(decision.Reason, "; if ")
+		return "If " + way + "."
+	}
+	return ""
+}
+
 // report keeps a refusal for the next step's end.
 func (b *Boundary) report(refusal Refusal, err error) {
+	var way string
 	if decided, ok := errors.AsType[*guard.PageRefusal](err); ok {
-		refusal.Rule, refusal.Quiet = decided.Decision.Rule, decided.Decision.Quiet
+		refusal.Rule, refusal.Quiet, way = decided.Decision.Rule, decided.Decision.Quiet, wayPast(decided.Decision)
 	}
 	address, _, _ := strings.Cut(b.config.Guard.RecordedURL(refusal.URL), "?")
 	refusal.Method, refusal.URL, refusal.Err = plain.Clip(refusal.Method, 40), plain.Clip(address, 300), fault.From(err, fault.Denied)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.refused.add(refusal)
+	if way != "" && !slices.Contains(b.refused.ways, way) {
+		b.refused.ways = append(b.refused.ways, way)
+	}
 }

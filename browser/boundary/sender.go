@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -40,14 +41,18 @@ func webOrigin(url string) string {
 	return u.Origin()
 }
 
-// originOf is the origin of a frame's document. A frame that its parent filled counts as its parent.
+// originOf is the origin of a frame's document. One that has none counts as its parent.
 func originOf(frame *tabs.Frame) string {
 	for ; frame != nil; frame = frame.Parent {
-		if origin := webOrigin(frame.Document().URL); origin != "" {
+		if origin := ownOrigin(frame.Document()); origin != "" {
 			return origin
 		}
 	}
 	return ""
+}
+
+func ownOrigin(document tabs.Document) string {
+	return cmp.Or(webOrigin(document.URL), webOrigin(document.Origin))
 }
 
 // findSender works out who sent a request. No page can forge the two headers that it reads.
@@ -83,7 +88,8 @@ func (b *Boundary) findSender(ctx context.Context, id cdp.FrameID, header http.H
 // framedByAnother reports whether the sender is within a frame that is not of the site.
 func (s sender) framedByAnother(site string) bool {
 	for frame := s.frame; frame != nil; frame = frame.Parent {
-		if siteOf(originOf(frame)) != site {
+		document := frame.Document()
+		if siteOf(cmp.Or(ownOrigin(document), document.Former, originOf(frame))) != site {
 			return true
 		}
 	}

@@ -89,7 +89,7 @@ func TestTheTable(t *testing.T) { //nolint:gocyclo // its parts share one browse
 		report := r.step(Action{Acts: true}, graphql+`navigator.sendBeacon("https://tracker.example/hit", "x");
 			return [await graphql("{ orders { id } }"), await send("/consent", "ok"), await send("https://tracker.example/t", "x"), await socket("wss://live.app.example/")]`,
 			"200,failed,failed,failed")
-		wantIn(t, report.Text(), "POST https://tracker.example/hit is denied by network.unlisted", "beacon", "/consent", "`ask: true`")
+		wantIn(t, report.Text(), "POST https://tracker.example/", "is denied by network.unlisted", "/consent", "`ask: true`")
 		if slices.ContainsFunc(report.Refused, func(refusal Refusal) bool { return !refusal.Quiet }) {
 			t.Errorf("not all are quiet: %+v", report)
 		}
@@ -261,7 +261,7 @@ func TestTheTable(t *testing.T) { //nolint:gocyclo // its parts share one browse
 	run("after evaluate, nothing is a page load", func(t *testing.T) {
 		r.step(Action{}, `return await send("https://cdn.example/before")`, "200")
 		r.NoteEvaluate()
-		wantIn(t, r.step(Action{}, `return await send("https://cdn.example/after")`, "failed").Text(), `add "GET https://cdn.example/after"`)
+		wantIn(t, r.step(Action{}, `return await send("https://cdn.example/after")`, "failed").Text(), "GET https://cdn.example/after is denied", "the person can add")
 		r.neverArrived("/after")
 	})
 	r.replay()

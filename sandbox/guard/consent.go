@@ -124,6 +124,9 @@ func (p *Permit) refusedBefore() error {
 
 // unattended words the denial of an action that nobody could be asked about.
 func (g *Guard) unattended(p *Permit, cause error) error {
+	if use := p.action.Use; use != nil && use.Kind == KindHuman {
+		return fault.New(fault.Denied, "%s needs the person, and nobody is there: %s", p.subject(), fault.From(cause, fault.Denied).Message)
+	}
 	message := fmt.Sprintf("%s needs the person's approval under %s, and %s", p.subject(), p.decision.Rule, fault.From(cause, fault.Denied).Message)
 	if missing := p.missingRule(); missing != "" {
 		g.Allowance.noteMissing(missing)
