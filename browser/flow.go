@@ -49,10 +49,40 @@ func (in *instance) webAddress(frame *tabs.Frame) *policies.URL {
 
 // checkFlow returns a *heldInput if the agent's input may not reach a frame yet.
 func (v *visit) checkFlow(frame *tabs.Frame) error {
-	if to := v.webAddress(frame); to != nil && !v.browser.config.Guard.Flows(v.ctx, to) {
+	if to, held := v.recipient(frame); held {
 		return &heldInput{to}
 	}
 	return nil
+}
+
+// recipient returns the site that gets a frame's input, and whether private data
+// may not go there yet. Of several that might, one that is held comes first.
+func (v *visit) recipient(frame *tabs.Frame) (to *policies.URL, held bool) {
+	to = v.webAddress(frame)
+	for _, site := range append(possibleMakers(frame), to) {
+		if site != nil && !v.browser.config.Guard.Flows(v.ctx, site) {
+			return site, true
+		}
+	}
+	return to, false
+}
+
+// possibleMakers lists who could have written a document that has no origin:
+// whoever had its frame before, and each frame around it.
+func possibleMakers(frame *tabs.Frame) (sites []*policies.URL) {
+	if _, err := policies.ParseURL(frame.Document().Origin); err == nil {
+		return nil
+	}
+	for ; frame != nil; frame = frame.Parent {
+		document := frame.Document()
+		for _, address := range []string{document.Origin, document.URL, document.Former} {
+			if url, err := policies.ParseURL(address); err == nil {
+				sites = append(sites, url)
+				break
+			}
+		}
+	}
+	return sites
 }
 
 // actWithLeave is act for input, which the person is asked about if it could take private data elsewhere.

@@ -68,7 +68,7 @@ func (v *visit) evaluateDecision() policies.Decision {
 // the document that the person was told of.
 func (v *visit) permitted(ctx context.Context, use *guard.Use, frame *tabs.Frame, action func(context.Context) error) error {
 	document := frame.Document().Number
-	use.To = v.webAddress(frame)
+	use.To, _ = v.recipient(frame)
 	permit, err := v.browser.config.Guard.Authorize(v.ctx, guard.Action{Use: use})
 	if err != nil {
 		return err

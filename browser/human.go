@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"slices"
 
 	"gatehouse/browser/drive"
 	"gatehouse/browser/handover"
@@ -72,8 +73,25 @@ func (v *visit) handOver() *handover.HandOver {
 			}
 		},
 		Keep: func(ctx context.Context, name string, sites []string) error {
-			return config.Logins.Save(ctx, name, in.process.Conn, in.tabs, sites)
+			err := config.Logins.Save(ctx, name, in.process.Conn, in.tabs, sites)
+			if err == nil {
+				in.nameSignIn(name, sites)
+			}
+			return err
 		},
 	})
 	return in.person
+}
+
+// nameSignIn makes a hand-over's source the login that it was kept as. Its mark
+// would otherwise outlast the task, and never heed that login's share_with.
+func (in *instance) nameSignIn(name string, sites []string) {
+	sites = slices.Sorted(slices.Values(sites))
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for i, source := range in.sources {
+		if source.Kind == policies.FromSignIn && slices.Equal(source.Sites, sites) {
+			in.sources[i].Kind, in.sources[i].Name = policies.FromLogin, name
+		}
+	}
 }

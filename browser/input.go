@@ -36,12 +36,22 @@ type aimed interface {
 
 func (b *Browser) inputAt(ctx context.Context, tool string, args aimed, do func(context.Context, *visit, sight.Element) error) (Result, error) {
 	return b.input(ctx, tool, args, func(ctx context.Context, v *visit) error {
-		element, err := v.element(ctx, args.target())
+		element, err := v.aimAt(ctx, args.target())
 		if err != nil {
 			return err
 		}
 		return do(ctx, v, element)
 	})
+}
+
+// aimAt finds an element for input. Its page would see the scrolling and the
+// mouse that come before the input, so where data may go is checked now.
+func (v *visit) aimAt(ctx context.Context, target string) (sight.Element, error) {
+	element, err := v.element(ctx, target)
+	if err == nil {
+		err = v.checkFlow(element.Frame)
+	}
+	return element, err
 }
 
 // Clicking is the arguments of browser_click.
@@ -108,7 +118,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 func (b *Browser) FillForm(ctx context.Context, args Form) (Result, error) {
 	return b.input(ctx, "browser_fill_form", args, func(ctx context.Context, v *visit) error {
 		for i, field := range args.Fields {
-			element, err := v.element(ctx, field.Target)
+			element, err := v.aimAt(ctx, field.Target)
 			if err == nil {
 				v.noteTyped(element, string(field.Value))
 				err = v.driver.FillField(ctx, element, field.Type, string(field.Value))
@@ -169,7 +179,7 @@ func (d Dragging) target() string { return d.From }
 // Drag drags one element onto another.
 func (b *Browser) Drag(ctx context.Context, args Dragging) (Result, error) {
 	return b.inputAt(ctx, "browser_drag", args, func(ctx context.Context, v *visit, from sight.Element) error {
-		to, err := v.element(ctx, args.To)
+		to, err := v.aimAt(ctx, args.To)
 		if err != nil {
 			return err
 		}

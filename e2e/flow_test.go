@@ -223,3 +223,29 @@ func TestTheBrowserTakesNoPrivateDataElsewhereUnasked(t *testing.T) {
 	person.wantAsked(4)
 	elsewhere.wantTargets(t, "/ /next /picture")
 }
+
+func TestOneQuestionNamesEverySource(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop, elsewhere := w.withElsewhere("ask", "")
+	w.write("services/notes.toml", strings.Replace(w.read("services/shop.toml"), "Example shop", "Notes", 1))
+	w.policy(fmt.Sprintf("[network]\ninternal = [%q, %q]\nallow = [\"GET %s\"]\nunlisted = \"ask\"\n[services.shop]\nshare_with = [\"notes\"]\n[services.notes]\n",
+		shop.host(), elsewhere.host(), elsewhere.URL))
+	if got := w.run(`{"key":"`+shopKey+`"}`, "connect", "notes", "--stdin"); got.exit != 0 {
+		t.Fatalf("connect gave %+v", got)
+	}
+	person, bot := w.serve(), w.agent()
+	bot.call("fetch", readOrders).ok()
+	bot.call("fetch", args{"service": "notes", "url": "/v1/pages"}).ok()
+	q := bot.refuseFlow(person, "fetch", args{"url": elsewhere.URL + "/refused"})
+	wantIn(t, q.raw, "Data from Example shop and Notes may go to", "services.shop.share_with, services.notes.share_with")
+
+	finish := bot.start("fetch", args{"url": elsewhere.URL + "/allowed"})
+	person.answer(person.next("flow"), "allow", "always")
+	finish().ok()
+	if policy := w.read("policies/default.toml"); strings.Count(policy, `"`+elsewhere.URL+`"`) != 2 {
+		t.Errorf("want the site in both lists:\n%s", policy)
+	}
+	person.wantAsked(2)
+	elsewhere.wantTargets(t, "/allowed")
+}

@@ -80,6 +80,9 @@ func askRecorded(ctx context.Context, queue *ask.Queue, question guard.Question,
 		for i := range requests {
 			requests[i].Body = plain.Clip(requests[i].Body, maxKept)
 		}
+		if q.Kind == guard.KindFlow {
+			q.Detail = "" // input to a page, which may be a password; the browser's own row has it masked
+		}
 		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Flow, q.Human, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
 	})
 	row := answerRow{Question: id, Answer: string(answer.Choice)}

@@ -26,7 +26,7 @@ func (b *Boundary) read(f *flight, header http.Header, from sender, navigation b
 		return nil, fault.New(fault.Invalid, "a request of the page's was not sent: %v", err)
 	}
 	header.Del("Cookie")
-	page := &guard.Page{Opaque: paused.HasPostData && len(paused.PostDataEntries) == 0}
+	page := &guard.Page{MovesTab: navigation, Opaque: paused.HasPostData && len(paused.PostDataEntries) == 0}
 	request := &guard.Request{Method: paused.Method, URL: url, Header: header, Page: page}
 	for _, entry := range paused.PostDataEntries {
 		request.Body = append(request.Body, entry.Bytes...)

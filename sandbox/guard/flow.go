@@ -34,8 +34,8 @@ func (p *Permit) destination() (policies.Destination, bool) {
 	// What a page loads is the page's own. But a tab that moves on by itself may
 	// be following an address that the agent gave it, a while ago.
 	facts := r.Page.Facts
-	sends := r.Page.Own && p.decision.Write && facts.Kind != policies.Beacon
-	return to, !facts.HandOver && (facts.Evaluated || facts.Kind == policies.Navigation || sends)
+	sends := r.Page.Own && p.decision.Write && facts.Kind != policies.Beacon && p.decision.Row != policies.RowPageLoad
+	return to, !facts.HandOver && (facts.Evaluated || r.Page.MovesTab || sends)
 }
 
 // Flows reports whether all that the agent has read may go to a URL's site unasked.

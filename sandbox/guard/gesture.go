@@ -40,7 +40,13 @@ func (g *gesture) note(p *Permit, to policies.Destination) {
 	for _, source := range p.held {
 		g.allowed = append(g.allowed, flowGrant{source.ID(), to.ID()})
 	}
-	if use := p.action.Use; use != nil && use.Navigates != "" {
+}
+
+// noteNavigation remembers a yes to opening a page, so that its request is not asked about again.
+func (g *gesture) noteNavigation(p *Permit) {
+	if use := p.action.Use; g != nil && use != nil && use.Navigates != "" && p.approval != "" {
+		g.mu.Lock()
+		defer g.mu.Unlock()
 		g.navigation = use.To.String()
 	}
 }

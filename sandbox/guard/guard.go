@@ -139,6 +139,7 @@ func (g *Guard) clear(ctx context.Context, p *Permit) error {
 				return err
 			}
 		}
+		gestureOf(ctx).noteNavigation(p)
 		if err := g.admit(ctx, p); err != nil {
 			return err
 		}

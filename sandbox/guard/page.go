@@ -17,6 +17,8 @@ type Page struct {
 	// Own is set if the request is the agent's own: a navigation that it asked
 	// for, what its input caused, and everything after it has run a script.
 	Own bool
+	// MovesTab is set if a whole tab would leave its page, by a link or a form.
+	MovesTab bool
 	// Opaque is set if the body has a part that the browser does not show, such
 	// as a file. Files are those that the page was given, and so may be in it.
 	Opaque bool
