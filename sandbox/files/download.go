@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -36,7 +37,9 @@ func refuse(rule string, code fault.Code, format string, args ...any) error {
 type Download struct {
 	space *Space
 	name  string
-	row   downloadRow
+	// folder is where it goes within downloads/, or "".
+	folder string
+	row    downloadRow
 
 	begun   bool
 	charged int64    // to limits.disk
@@ -73,6 +76,30 @@ func (s *Space) Expect(name, url string) (*Download, error) {
 		d.Abandon(err)
 	}
 	return d, err
+}
+
+// Admit checks bytes as a download, and keeps them as downloads/FOLDER/NAME. Both
+// may be untrusted paths, as an archive's are: each of their parts is made safe.
+// A *Refusal is about this file alone.
+func (s *Space) Admit(ctx context.Context, folder, name string, data []byte) (File, error) {
+	parts := strings.FieldsFunc(folder+"/"+name, func(r rune) bool { return r == '/' || r == '\\' })
+	d, err := s.Expect(name, "")
+	if err != nil {
+		return File{}, err
+	}
+	for _, part := range parts[:max(0, len(parts)-1)] {
+		if strings.Trim(part, ".") != "" && strings.Count(d.folder, "/") < maxDepth && len(d.folder) < maxPath/2 {
+			d.folder = path.Join(d.folder, safeName(s.guard.Mask(safeName(s.guard.Mask(part)))))
+		}
+	}
+	if err = d.Grow(ctx, int64(len(data))); err == nil {
+		_, err = d.Write(data)
+	}
+	if err != nil {
+		d.Abandon(err)
+		return File{}, err
+	}
+	return d.Finish(ctx)
 }
 
 // Name returns the safe form of the name that was asked for.
@@ -191,7 +218,7 @@ func (d *Download) admit(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return fault.Interrupted(ctx)
 	}
-	d.row.Path, err = d.space.publish(d.path(), name)
+	d.row.Path, err = d.space.publish(d.path(), d.folder, name)
 	return err
 }
 
@@ -216,13 +243,13 @@ func (d *Download) end(kept int64) {
 }
 
 // publish moves a file that has passed into downloads/, and returns its path there.
-func (s *Space) publish(from, name string) (string, error) {
+func (s *Space) publish(from, folder, name string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return "", errEnded
 	}
-	dir := s.areas[downloadsDir]
+	dir := filepath.Join(s.areas[downloadsDir], filepath.FromSlash(folder))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", diskFault(err)
 	}
@@ -230,7 +257,7 @@ func (s *Space) publish(from, name string) (string, error) {
 	if err := os.Rename(from, filepath.Join(dir, name)); err != nil {
 		return "", diskFault(err)
 	}
-	return place{downloadsDir, name}.String(), nil
+	return place{downloadsDir, path.Join(folder, name)}.String(), nil
 }
 
 func exists(path string) bool {

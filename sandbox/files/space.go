@@ -26,6 +26,7 @@ import (
 // The folders inside a task's own.
 const (
 	downloadsDir = "downloads"
+	outDir       = "out"
 	stagingDir   = "staging"
 )
 
@@ -44,6 +45,8 @@ type Space struct {
 	areas       map[string]string
 	scanTurn    chan struct{} // a scanner can take a gigabyte, so one runs at a time
 	scanTimeout time.Duration
+	writeTurn   chan struct{}
+	entries     int // the files and folders in out/, under writeTurn
 
 	mu     sync.Mutex
 	closed bool
@@ -61,17 +64,20 @@ var errEnded = fault.New(fault.Stopped, "the task has ended")
 
 // Open returns the files of a task that begins now.
 func Open(config Config) *Space {
-	s := &Space{guard: config.Guard, scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, staged: map[string]int64{}}
+	s := &Space{guard: config.Guard, scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, writeTurn: make(chan struct{}, 1), staged: map[string]int64{}}
 	dir, err := filepath.Abs(config.Dir)
 	if s.closed = config.Dir == "" || err != nil; s.closed {
 		return s
 	}
 	// IDs start again once the journal is deleted, and an earlier task's files are not this one's.
-	downloads := filepath.Join(dir, downloadsDir)
-	if aside := downloads + "-" + rand.Text()[:8]; exists(downloads) && os.Rename(downloads, aside) != nil {
-		downloads = aside
+	s.dir, s.areas = dir, map[string]string{}
+	for _, area := range []string{downloadsDir, outDir} {
+		folder := filepath.Join(dir, area)
+		if aside := folder + "-" + rand.Text()[:8]; exists(folder) && os.Rename(folder, aside) != nil {
+			folder = aside
+		}
+		s.areas[area] = folder
 	}
-	s.dir, s.areas = dir, map[string]string{downloadsDir: downloads}
 	return s
 }
 

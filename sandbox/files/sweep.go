@@ -36,5 +36,6 @@ func Sweep(tasksDir string, keep time.Duration, spared ...string) error {
 func tidy(dir string) {
 	_ = os.RemoveAll(filepath.Join(dir, stagingDir))
 	_ = os.Remove(filepath.Join(dir, downloadsDir))
+	_ = os.Remove(filepath.Join(dir, outDir))
 	_ = os.Remove(dir)
 }
