@@ -25,6 +25,8 @@ type Options struct {
 	OneOff bool `json:"one_off,omitempty"`
 	// Unattended makes each question a denial at once.
 	Unattended bool `json:"unattended,omitempty"`
+	// Folder is an absolute path that stands in place of the policy's files.input.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Connection is one caller. It is safe for concurrent use.
