@@ -121,12 +121,15 @@ func tell(ctx context.Context, frame *tabs.Frame, world runtime.ExecutionContext
 	if len(facts) == 0 {
 		return nil
 	}
+	session := frame.Session()
 	group := rand.Text() // frames of one session are told at the same time
 	replies := make([]func(context.Context) (dom.ResolveNodeResult, error), len(facts))
 	for i, f := range facts {
-		replies[i] = chrome.Send(frame.Session(), dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: f.node, ExecutionContextID: world, ObjectGroup: group})
+		replies[i] = chrome.Send(session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: f.node, ExecutionContextID: world, ObjectGroup: group})
 	}
-	defer chrome.Send(frame.Session(), runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
+	defer func() {
+		chrome.Send(session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
+	}()
 	whats, args := []string{}, []any{nil}
 	for i, reply := range replies {
 		// A node may have gone since, or be of another frame.

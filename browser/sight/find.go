@@ -114,7 +114,7 @@ func (s *search) index(text string) int {
 
 // prune returns a copy of a tree with only the matches and the way to them, or nil.
 func (s *search) prune(n *node) *node {
-	s.partial = s.partial || n.Gap > 0 || n.Cut > 0 || n.note != ""
+	s.partial = s.partial || isPartial(n)
 	room := s.matches < maxMatches
 	kept := *n
 	kept.Children = nil
@@ -132,16 +132,21 @@ func (s *search) prune(n *node) *node {
 			kept.Children = append(kept.Children, found)
 		}
 	}
-	switch unit := n.Role == "row" || n.Role == "listitem" || n.Role == "paragraph"; {
+	switch {
 	case !room || (!matched && len(kept.Children) == 0):
 		return nil
-	case (matched || unit) && size(n) <= maxUnit:
+	case (matched || isUnit(n)) && size(n) <= maxUnit:
 		return n
 	case !matched && n.Role == "generic" && !n.Control && len(kept.Children) == 1 && !kept.Children[0].isText():
 		return kept.Children[0]
 	}
 	return &kept
 }
+
+func isPartial(n *node) bool { return n.Gap > 0 || n.Cut > 0 || n.note != "" }
+
+// isUnit reports whether a match within a node is best shown with all the rest of it.
+func isUnit(n *node) bool { return n.Role == "row" || n.Role == "listitem" || n.Role == "paragraph" }
 
 // excerpt returns the part of a text around a place.
 func excerpt(text string, at int) string {
