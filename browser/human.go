@@ -35,7 +35,7 @@ func (b *Browser) PauseForHuman(ctx context.Context, args Pause) (Result, error)
 		}
 		b.handedOver.Store(true)
 		defer b.handedOver.Store(false)
-		v.byPerson = true
+		v.byPerson, v.earlier = true, v.tabs.List()
 		v.noteInput(args.Kind)
 		var err error
 		if v.result.Text, err = v.handOver().Pause(ctx, v.tab, args.Kind, args.Reason, field); err != nil {
@@ -65,7 +65,7 @@ func (v *visit) handOver() *handover.HandOver {
 		},
 		Begin: func(ctx context.Context) func() []string {
 			in.personTyped.Store(true)
-			turn := in.boundary.BeginHandOver(ctx, in.visit.Load().tab)
+			turn := in.boundary.BeginHandOver(ctx, in.visit.Load().tab, in.earlier...)
 			return func() []string {
 				sites := turn.End()
 				in.signInTo(policies.Source{Kind: policies.FromSignIn, Sites: sites})

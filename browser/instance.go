@@ -45,6 +45,7 @@ type instance struct {
 	heading string   // the page's address and title, as the agent last saw them
 	notes   []string // for the next result
 	person  *handover.HandOver
+	earlier []*tabs.Tab // that were open when the person was last asked
 }
 
 // start runs Chrome behind the task's boundary, signed in as the policy says.

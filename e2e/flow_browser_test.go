@@ -62,6 +62,17 @@ func TestAHandOverMarksItsSite(t *testing.T) {
 	elsewhere.wantTargets(t, "")
 }
 
+func TestAnEarlierPopUpIsNoPartOfASignIn(t *testing.T) {
+	w, home, _, elsewhere := threeSites(t, "", "")
+	elsewhere.page("/", `<a href="/left" target="_blank" rel="opener">Open</a>`)
+	person, bot := w.serve(), w.agent()
+	bot.call("browser_click", args{"target": bot.open(elsewhere.URL).ref(`link "Open"`)}).ok("Open tabs")
+	bot.open(home.URL)
+	bot.signIn(person, "")
+	bot.refuseFlow(person, "fetch", args{"url": elsewhere.URL + "/?invoice-7"})
+	elsewhere.wantNothingOf(t, "invoice")
+}
+
 func TestASavedLoginSharesOnlyWithItsList(t *testing.T) {
 	w, home, partner, elsewhere := threeSites(t, "", "[logins.home]\nshare_with = [\"http://PARTNER\"]")
 	home.mux.HandleFunc("/in", func(w http.ResponseWriter, _ *http.Request) {

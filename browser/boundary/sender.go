@@ -121,7 +121,7 @@ func (b *Boundary) authorize(ctx context.Context, at moment, from sender, reques
 	page, site := request.Page, request.URL.Site()
 	facts := &page.Facts
 	action, caller := guard.Action{Request: request, Group: &b.outside}, b.life
-	if h := at.handOver; h != nil && b.comesFrom(from, h.tab) {
+	if h := at.handOver; h != nil && h.covers(from) {
 		facts.HandOver, caller = true, h.ctx
 	} else {
 		for _, step := range at.steps {

@@ -97,13 +97,15 @@ type HandOver struct {
 	boundary *Boundary
 	ctx      context.Context
 	tab      *tabs.Tab
+	earlier  []*tabs.Tab
 	sites    []string
 }
 
 // BeginHandOver gives the person's freedom to a tab and its pop-ups. The other
-// tabs stay as they were. Nil stands for every tab.
-func (b *Boundary) BeginHandOver(ctx context.Context, tab *tabs.Tab) *HandOver {
-	h := &HandOver{boundary: b, ctx: ctx, tab: tab}
+// tabs stay as they were. So do those that were open earlier, before the person
+// was asked: another page may have left them. Nil stands for every tab.
+func (b *Boundary) BeginHandOver(ctx context.Context, tab *tabs.Tab, earlier ...*tabs.Tab) *HandOver {
+	h := &HandOver{boundary: b, ctx: ctx, tab: tab, earlier: earlier}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.handOver = h
@@ -123,9 +125,20 @@ func (h *HandOver) End() []string {
 	return slices.Clone(h.sites)
 }
 
+// covers reports whether a sender is in the person's hands.
+func (h *HandOver) covers(from sender) bool {
+	b := h.boundary
+	if h.tab == nil || from.frame == nil {
+		return b.comesFrom(from, h.tab)
+	}
+	return b.comesFrom(from, h.tab) && !slices.ContainsFunc(h.earlier, func(other *tabs.Tab) bool {
+		return !b.within(h.tab, other) && b.within(from.frame.Tab, other)
+	})
+}
+
 func (h *HandOver) visitPresent() {
 	for _, tab := range h.boundary.config.Tabs.List() {
-		if h.tab == nil || h.boundary.within(tab, h.tab) {
+		if h.covers(sender{frame: tab.Main}) {
 			h.visit(siteOf(originOf(tab.Main)))
 		}
 	}
