@@ -133,7 +133,7 @@ func TestADocumentWithNoAddressBelongsToItsMaker(t *testing.T) {
 		reach func(bot *agent, home, elsewhere string) string
 	}{
 		"a blank pop-up whose opener has gone": {
-			elsewhere: `<button onclick="open().document.body.innerHTML = document.querySelector('template').innerHTML">Open</button><template>` + field + `</template>`,
+			elsewhere: `<button onclick="window.open().document.body.innerHTML = document.querySelector('template').innerHTML">Open</button><template>` + field + `</template>`,
 			reach: func(bot *agent, home, elsewhere string) string {
 				bot.call("browser_click", args{"target": bot.open(elsewhere).ref(`button "Open"`)}).ok()
 				bot.open(home)
