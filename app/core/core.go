@@ -14,7 +14,9 @@ import (
 	"sync"
 	"time"
 
+	"gatehouse/app/agent"
 	"gatehouse/app/ask"
+	"gatehouse/app/budget"
 	"gatehouse/app/config"
 	"gatehouse/app/control"
 	"gatehouse/app/home"
@@ -30,6 +32,7 @@ import (
 	"gatehouse/sandbox/gate"
 	"gatehouse/sandbox/isolate"
 	"gatehouse/vault"
+	"gatehouse/vault/oauth"
 )
 
 // Options say how a core is hosted.
@@ -56,6 +59,7 @@ type Core struct {
 	questions *ask.Queue
 	journal   *journal.Journal
 	marks     *marks.Store
+	ledger    *budget.Ledger
 	tasks     *task.Manager
 	watchers  watchers
 
@@ -126,14 +130,19 @@ func (c *Core) open() error {
 
 	c.tasks = task.NewManager(task.Shared{
 		Home: h, Config: files, Journal: c.journal, Gate: exit, Isolates: isolates, Accounts: accounts,
-		Marks: c.marks,
+		Marks: c.marks, Ledger: c.ledger,
 		Browsers: browser.Shared{
 			Profiles: h.Profiles(), Path: func() string { return files.Settings().BrowserPath }, Dialer: exit.Dialer(),
 			Logins: logins.Open(h.Logins(), secrets), CanShow: !c.options.Terminal,
 		},
 		Questions: c.questions, Changed: c.watchers.notify,
 	})
-	server, err := control.Listen(h, control.Backend{Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield})
+	server, err := control.Listen(h, control.Backend{
+		Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield,
+		Model: func(ctx context.Context) (agent.Model, error) {
+			return agent.Open(ctx, files.Settings().Model, accounts, oauth.NewTransport(func() string { return files.Settings().Proxy }))
+		},
+	})
 	if err != nil {
 		return fmt.Errorf("open Gatehouse's socket: %w", err)
 	}
@@ -165,6 +174,7 @@ func (c *Core) openJournal() error {
 		return err
 	}
 	c.journal, c.marks = journal.New(db), marks.NewStore(db)
+	c.ledger = budget.NewLedger(db, time.Now)
 	c.onClose(func() {
 		if err := errors.Join(c.journal.Close(), db.Close()); err != nil {
 			c.options.Notice("the journal's last rows could not be written: " + err.Error())

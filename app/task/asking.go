@@ -58,6 +58,7 @@ type questionRow struct {
 	Files    []guard.ShownFile    `json:"files,omitempty"`
 	Flow     *guard.Flow          `json:"flow,omitempty"`
 	Human    *guard.Human         `json:"human,omitempty"`
+	Cost     *guard.CostQuestion  `json:"cost,omitempty"`
 	Rule     string               `json:"rule,omitempty"`
 	Reason   string               `json:"reason,omitempty"`
 	Detail   string               `json:"detail,omitempty"`
@@ -83,7 +84,7 @@ func askRecorded(ctx context.Context, queue *ask.Queue, question guard.Question,
 		if q.Kind == guard.KindFlow {
 			q.Detail = "" // input to a page, which may be a password; the browser's own row has it masked
 		}
-		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Flow, q.Human, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
+		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Flow, q.Human, q.Cost, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
 	})
 	row := answerRow{Question: id, Answer: string(answer.Choice)}
 	switch {

@@ -8,6 +8,7 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/home"
+	"gatehouse/app/marks"
 	"gatehouse/app/tools"
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
@@ -20,9 +21,11 @@ type Options struct {
 	Policy string `json:"policy"`
 	// Caller is a random name by which the next core knows a caller that reconnects.
 	Caller string `json:"caller,omitempty"`
-	// OneOff is for a command that makes one call and prints all that it
-	// returns: the call never turns pending, and its result is not cut.
+	// OneOff is for a command, which waits as long as it takes and remembers
+	// nothing afterwards: no call turns pending, and no result is cut.
 	OneOff bool `json:"one_off,omitempty"`
+	// ForModel is set beside OneOff if a model reads the results, which are then cut.
+	ForModel bool `json:"for_model,omitempty"`
 	// Unattended makes each question a denial at once.
 	Unattended bool `json:"unattended,omitempty"`
 	// Folder is an absolute path that stands in place of the policy's files.input.
@@ -33,6 +36,8 @@ type Options struct {
 type Connection struct {
 	manager *Manager
 	options Options
+	// purse names the allowance in the ledger.
+	purse string
 	// starting admits one call at a time to the question of whether a task may start.
 	starting chan struct{}
 
@@ -44,6 +49,7 @@ type Connection struct {
 	withdraw   context.CancelFunc // withdraws the question that a hold raised
 	withdrawn  int                // questions in a row that the caller took back
 	unanswered time.Time          // when a question about the hold last timed out
+	ownMarks   marks.Set          // of a one-off caller
 	calls      calls
 	idle       *time.Timer
 	closed     bool
@@ -58,6 +64,7 @@ func (m *Manager) Connect(options Options) (*Connection, error) {
 		return nil, fault.New(fault.Invalid, "the caller's name is not valid")
 	}
 	c := &Connection{manager: m, options: options, starting: make(chan struct{}, 1), allowance: guard.NewAllowance(), withdraw: func() {}}
+	c.purse = purseOf(options)
 	c.recallHold()
 	defer m.Changed()
 	m.mu.Lock()
@@ -167,7 +174,10 @@ func (c *Connection) enter(ctx context.Context, workspace *config.Workspace, cli
 	}
 	for {
 		t := c.current()
-		if t == nil {
+		if t == nil && ctx.Err() != nil {
+			// The caller may be a call of the task that has just ended, and is waited for.
+			return nil, fault.Interrupted(ctx)
+		} else if t == nil {
 			client = plain.Line(plain.Clip(client, 60))
 			if err := c.askToResume(ctx, client, made); err != nil {
 				return nil, err
@@ -257,6 +267,7 @@ func (c *Connection) restartIdle(after time.Duration) {
 		}
 		c.endLocked(c.task, endIdle)
 		c.allowance = guard.NewAllowance()
+		_ = c.manager.Ledger.Refill(c.purse) // if it fails, what was spent still counts
 		c.hold, c.withdrawn = min(c.hold, mustAsk), 0
 		c.calls.forget()
 	})

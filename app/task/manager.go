@@ -37,6 +37,7 @@ type Shared struct {
 	Accounts *vault.Accounts
 	Browsers browser.Shared
 	Marks    *marks.Store
+	Ledger   guard.Ledger
 	// Questions is nil if the core has no approver.
 	Questions *ask.Queue
 	// Changed is called after anything that Load reports has changed. It must not block.

@@ -83,6 +83,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,
 		Mask: t.mask, Remember: workspace.Allow, Marks: read, Share: workspace.Share,
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
+		Budget:  c.budget(t.id),
 	})
 	space := files.Open(files.Config{Dir: filepath.Join(m.Home.Tasks(), t.id), Guard: taskGuard})
 	shared := m.Browsers
@@ -119,7 +120,7 @@ func (t *task) windUp(why ending) {
 	t.summary = summary{
 		Destroyed: []string{"the script workers and their memory", `what was allowed "for this task"`},
 		Kept:      []string{"the journal of task " + t.id},
-		Usage:     t.env.Guard.Allowance.Usage(),
+		Usage:     t.env.Guard.Usage(),
 	}
 	if hadBrowser {
 		t.summary.Destroyed = append(t.summary.Destroyed, "the browser, with its cookies, storage, cache and clipboard")
@@ -176,22 +177,31 @@ func (t *task) run(ctx context.Context, call checkedCall) tools.Result {
 }
 
 func (t *task) runTool(ctx context.Context, tool *tools.Tool, args json.RawMessage) (result tools.Result) {
-	// The call ends with its task. Deriving it from the task's context leaves
-	// no moment after a stop in which the call is still live.
-	caller := ctx
+	if err := t.within(ctx, func(ctx context.Context) error {
+		result = tool.Run(ctx, t.env, args)
+		return nil
+	}); err != nil {
+		return tools.Failure(err)
+	}
+	return result
+}
+
+// within runs do with a context that ends with the caller's, with the task, and at limits.time.
+func (t *task) within(caller context.Context, do func(context.Context) error) (err error) {
+	// To derive it from the task's leaves no moment after a stop in which the call is still live.
 	ctx, cancel := context.WithCancelCause(withCall(t.ctx, callOf(caller)))
 	defer cancel(nil)
 	defer context.AfterFunc(caller, func() { cancel(context.Cause(caller)) })()
 	defer func() {
 		if fatal := recover(); fatal != nil {
-			result = tools.Failure(fmt.Errorf("a fault in Gatehouse ended this call; please report it: %v", fatal))
+			err = fmt.Errorf("a fault in Gatehouse ended this call; please report it: %v", fatal)
 		}
 	}()
 	if err := t.env.Guard.CheckTime(ctx); err != nil {
-		return tools.Failure(err)
+		return err
 	}
 	t.watchClock(ctx, cancel)
-	return tool.Run(ctx, t.env, args)
+	return do(ctx)
 }
 
 // watchClock holds a running call to limits.time even if it takes no action,

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
 )
@@ -33,6 +34,8 @@ type exchange struct {
 	sensitive bool
 	watchdog  *watchdog
 	outcome   guard.Outcome
+	// cost stays zero unless the request may have left the machine.
+	cost policies.Money
 	// postponed is set if heldBack kept it from being sent, and limited if the reply asks for the wait.
 	postponed, limited bool
 	wait               time.Duration
@@ -46,6 +49,7 @@ func (x *exchange) run(ctx context.Context) (*Reply, error) {
 		return nil, err
 	}
 	x.write = x.permit.Decision().Write
+	x.outcome.Cost = &x.cost
 	reply, err := x.perform(ctx)
 	if err != nil {
 		err = x.explain(ctx, err)
@@ -115,7 +119,12 @@ func (x *exchange) perform(ctx context.Context) (reply *Reply, err error) {
 func (x *exchange) send(ctx context.Context) (*http.Response, error) {
 	target := Target{Host: x.URL.Hostname(), Port: x.URL.Port(), TLS: x.URL.Scheme() == "https", Internal: x.permit.Decision().Internal}
 	var sent delivery
-	response, err := x.pools.roundTrip(ctx, x.wireRequest(), target, x.write, &sent)
+	// A priced read goes once, as a write does: a silent resend would be billed and not counted.
+	price := x.permit.Reserved()
+	response, err := x.pools.roundTrip(ctx, x.wireRequest(), target, x.write || price > 0, &sent)
+	if sent.begun {
+		x.cost = price
+	}
 	x.outcome.Address = sent.address()
 	x.outcome.Unknown = err != nil && x.write && sent.begun
 	return response, err

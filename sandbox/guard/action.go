@@ -7,11 +7,12 @@ import (
 	"gatehouse/policies"
 )
 
-// Action is one thing that a task wants to do. Exactly one of Request and Use
-// is set.
+// Action is one thing that a task wants to do. Exactly one of Request, Use and
+// Spend is set.
 type Action struct {
 	Request *Request
 	Use     *Use
+	Spend   *Spend
 
 	// Ready, if set, is called once the policy has not denied the action and
 	// before anyone is asked, so that nobody approves what could not be done.
@@ -62,4 +63,6 @@ type Outcome struct {
 	Err         error
 	// Unknown is set if a write may or may not have reached the server.
 	Unknown bool
+	// Cost is what the action really cost. If it is nil, all that was reserved is spent.
+	Cost *policies.Money
 }

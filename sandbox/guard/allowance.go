@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gatehouse/policies"
@@ -22,6 +23,7 @@ type Allowance struct {
 	since   time.Time     // when the running task began; zero between tasks
 	refused map[[sha256.Size]byte]int
 	missing []string
+	spent   atomic.Int64 // as last read from the ledger, which is what counts
 }
 
 // NewAllowance returns an allowance of which nothing is used.
@@ -35,6 +37,9 @@ type Usage struct {
 	BytesIn  int64 `json:"bytes_in"`
 	BytesOut int64 `json:"bytes_out"`
 	Seconds  int64 `json:"seconds"`
+	// Cost and Caps are filled in by Guard.Usage.
+	Cost policies.Money `json:"cost"`
+	Caps *Meters        `json:"caps,omitempty"`
 }
 
 // Usage returns the counters.

@@ -1,6 +1,6 @@
 // Package guard decides whether a task may act. Authorize is its one entry:
 // every action passes the policy, the check of where data may go, the person if
-// either says so, the task's limits and the journal, in that order, and only then gets a permit.
+// either says so, the task's limits, the caps and the journal, in that order, and only then gets a permit.
 package guard
 
 import (
@@ -40,6 +40,8 @@ type Config struct {
 	Share func(table, destinations []string) error
 	// Writing, if set, is told of each write that is about to be permitted, with its context.
 	Writing func(ctx context.Context)
+	// Budget holds what has a price to the caps.
+	Budget Budget
 }
 
 // Guard authorizes one task's actions. It is safe for concurrent use.
@@ -49,6 +51,7 @@ type Guard struct {
 	requests  slots
 	questions slots
 	limitTurn slots // one limit question at a time
+	costTurn  slots // and one cost question
 
 	mu             sync.Mutex
 	grants         map[grant]bool
@@ -76,6 +79,7 @@ func New(config Config) *Guard {
 		requests:   make(slots, maxRequests),
 		questions:  make(slots, maxQuestions),
 		limitTurn:  make(slots, 1),
+		costTurn:   make(slots, 1),
 		grants:     map[grant]bool{},
 		flowGrants: map[flowGrant]bool{},
 		waiting:    map[*consent]context.CancelCauseFunc{},
@@ -90,7 +94,7 @@ func (g *Guard) Close() { g.Allowance.stopClock() }
 // Authorize returns a permit for the action, or a *fault.Error that says why
 // there is none. It may wait for the person. The caller must Finish the permit.
 func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
-	permit := &Permit{guard: g, action: action, read: g.Marks.List()}
+	permit := &Permit{guard: g, action: action.withSpendAsUse(), read: g.Marks.List()}
 	permit.decide(g.Rules())
 	// A task that only runs into refusals must not fill the journal for ever.
 	if !permit.pagesDoing() {
@@ -103,6 +107,7 @@ func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
 	if err == nil {
 		return permit, nil
 	}
+	permit.refund()
 	refusal := fault.From(err, fault.Denied)
 	if !permit.pagesDoing() {
 		g.Allowance.count(meterRefusals, 1)
@@ -148,6 +153,7 @@ func (g *Guard) clear(ctx context.Context, p *Permit) error {
 			return g.enter(ctx, p)
 		}
 		p.release()
+		p.refund()
 	}
 }
 
@@ -158,13 +164,17 @@ func (g *Guard) admit(ctx context.Context, p *Permit) error {
 	}
 	request := p.action.Request
 	if request == nil {
-		return nil
+		return g.reserveCost(ctx, p)
 	}
 	if !p.charged {
 		if err := g.spend(ctx, cost{meterRequests, 1}, cost{meterBytesOut, request.Size()}, cost{meterBytesIn, 0}); err != nil {
 			return err
 		}
 		p.charged = true
+	}
+	// A call that waits at a cap holds no slot, so free ones go on.
+	if err := g.reserveCost(ctx, p); err != nil {
+		return err
 	}
 	// Chrome queues its own requests, and a page's long polls would hold the slots for ever.
 	if request.Page != nil {

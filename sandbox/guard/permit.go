@@ -28,6 +28,9 @@ type Permit struct {
 	flowApproval Scope
 
 	charged, holdsSlot bool
+
+	reservation Reservation
+	settled     bool
 }
 
 // Decision returns the policy's decision on the action.
@@ -57,7 +60,9 @@ func (p *Permit) Finish(outcome Outcome) {
 		p.markRead() // an error may quote what the server said
 	}
 	p.release()
-	p.guard.Recorder.Append(p.outcomeRow(outcome))
+	rowType, row := p.outcomeRow(outcome)
+	row.Cost = p.settleCost(outcome.Cost)
+	p.guard.Recorder.Append(rowType, row)
 }
 
 func (p *Permit) release() {

@@ -3,6 +3,8 @@ package guard
 import (
 	"context"
 	"time"
+
+	"gatehouse/policies"
 )
 
 // Approver puts a question to the person and waits for the answer. It fails
@@ -54,6 +56,7 @@ type Question struct {
 	Files    []ShownFile    `json:"files,omitempty"`
 	Flow     *Flow          `json:"flow,omitempty"`
 	Human    *Human         `json:"human,omitempty"`
+	Cost     *CostQuestion  `json:"cost,omitempty"`
 	Rule     string         `json:"rule,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
 	// Detail is a longer text to judge by, such as a diff.
@@ -129,4 +132,6 @@ type Answer struct {
 	Code string `json:"code,omitempty"`
 	// KeepLogin is the name under which to save the login that a hand-over made.
 	KeepLogin string `json:"keep_login,omitempty"`
+	// Amount is what a yes to a cost question adds, in place of the amount that it states.
+	Amount *policies.Money `json:"amount,omitempty"`
 }

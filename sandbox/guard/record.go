@@ -48,6 +48,8 @@ type actionRow struct {
 	Flow         []policies.Source `json:"flow,omitempty"`
 	FlowApproval Scope             `json:"flow_approval,omitempty"`
 
+	Reserved policies.Money `json:"reserved,omitempty"`
+
 	// Refused is the code that the agent got in place of a permit.
 	Refused fault.Code `json:"refused,omitempty"`
 	Reason  string     `json:"reason,omitempty"`
@@ -69,6 +71,8 @@ type outcomeRow struct {
 	SHA256      string `json:"sha256,omitempty"`
 	Error       string `json:"error,omitempty"`
 	Outcome     string `json:"outcome,omitempty"` // "unknown" if a write may or may not have arrived
+
+	Cost policies.Money `json:"cost,omitempty"`
 }
 
 // row is the action's row, with the refusal if there was one.
@@ -77,6 +81,7 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	row = &actionRow{
 		Action: p.number, Decision: p.decision.Verdict.String(), Rule: p.decision.Rule,
 		Write: p.decision.Write, Approval: p.approval, Flow: p.held, FlowApproval: p.flowApproval,
+		Reserved: p.reservation.Amount,
 	}
 	if refusal != nil {
 		row.Refused, row.Reason = refusal.Code, g.recorded(refusal.Message)
