@@ -1,0 +1,113 @@
+package tables
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+const byteOrderMark = "\ufeff"
+
+// Decode returns a file's text, without a byte order mark. If label is "", it finds out the encoding.
+func Decode(data []byte, label string) (string, error) {
+	charset, err := charsetOf(data, label)
+	if err != nil {
+		return "", err
+	}
+	if charset != unicode.UTF8 || !utf8.Valid(data) {
+		data, _ = charset.NewDecoder().Bytes(data) // these decoders replace what they cannot read
+	}
+	if label == "" && bytes.IndexByte(bytes.TrimRight(data, "\x00"), 0) >= 0 {
+		return "", invalid(`it is not text; read it with {as: "bytes"}, or name its encoding, as in {encoding: "utf-16le"}`)
+	}
+	return strings.TrimPrefix(string(data), byteOrderMark), nil
+}
+
+func charsetOf(data []byte, label string) (encoding.Encoding, error) {
+	wide := wideCharset(data[:min(len(data), 4096)])
+	switch {
+	case wide != nil && (label == "" || strings.EqualFold(label, "utf-16")):
+		return wide, nil
+	case label != "":
+		charset, err := htmlindex.Get(label)
+		if err != nil || charset == encoding.Replacement {
+			return nil, invalid(`there is no encoding %.40q; encodings are like "utf-8" or "windows-1251"`, label)
+		}
+		return charset, nil
+	case utf8.Valid(data):
+		return unicode.UTF8, nil
+	}
+	if line := brokenUTF8(data); line > 0 {
+		return nil, invalid(`it is UTF-8, but line %d is not; pass {encoding: "utf-8"} to have the broken characters replaced, or name another encoding`, line)
+	}
+	return codePage(data), nil
+}
+
+// wideCharset recognises UTF-16 by its byte order mark, or by the high halves of its
+// characters, which for Latin, Greek and Cyrillic are bytes that other text never has.
+func wideCharset(head []byte) encoding.Encoding {
+	var low [2]int
+	for i, b := range head {
+		if b <= 0x06 {
+			low[i%2]++
+		}
+	}
+	mostly := func(side int) bool { return low[side] > len(head)/8 && low[side] > 4*low[1-side] }
+	switch {
+	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case bytes.HasPrefix(head, []byte("\xfe\xff")), mostly(0):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), mostly(1):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	}
+	return nil
+}
+
+// brokenUTF8 returns the first bad line of text that is mostly UTF-8, and 0 for other text.
+func brokenUTF8(data []byte) int {
+	first, balance := -1, 0
+	for at := 0; at < len(data); {
+		r, size := utf8.DecodeRune(data[at:])
+		if size > 1 {
+			balance++
+		} else if r == utf8.RuneError {
+			if balance--; first < 0 {
+				first = at
+			}
+		}
+		at += size
+	}
+	if balance < 0 {
+		return 0
+	}
+	return 1 + lineEnds(string(data[:first]))
+}
+
+// codePage tells the two apart: Cyrillic words are runs of high bytes, while a
+// Western word has one here and there among ASCII letters.
+func codePage(data []byte) encoding.Encoding {
+	cyrillic := 0
+	for i := 1; i < len(data); i++ {
+		switch low, high := min(data[i-1], data[i]), max(data[i-1], data[i]); {
+		case low >= 0xc0:
+			cyrillic++
+		case high >= 0xc0 && low|0x20 >= 'a' && low|0x20 <= 'z':
+			cyrillic--
+		}
+	}
+	if cyrillic > 0 {
+		return charmap.Windows1251
+	}
+	return charmap.Windows1252
+}
+
+func lineEnds(text string) int {
+	return strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+}
