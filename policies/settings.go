@@ -18,6 +18,8 @@ type Settings struct {
 // Model is the built-in agent's language model.
 type Model struct {
 	Provider, Name, BaseURL string
+	API                     string      // "responses" or "chat"; empty means by the base URL
+	Context                 int64       // the most tokens in a request; 0 for the default
 	Price                   *ModelPrice // nil unless the file sets one
 }
 

@@ -49,6 +49,11 @@ func isProxyURL(text string) bool {
 func (m *Model) read(t *table) {
 	t.choice("provider", &m.Provider, "anthropic", "openai")
 	t.text("name", &m.Name)
+	integer(t, "context", &m.Context, 8000, 10_000_000)
+	t.choice("api", &m.API, "responses", "chat")
+	if m.API != "" && m.Provider != "openai" {
+		t.fail("api", `is only for provider = "openai"; remove it`)
+	}
 	if t.text("base_url", &m.BaseURL) {
 		if u, err := ParseURL(m.BaseURL); err != nil || u.isWebSocket() {
 			t.fail("base_url", `must be a URL, such as "https://api.example.com/v1"`)

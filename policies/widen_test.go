@@ -208,8 +208,8 @@ func TestEveryFieldIsClassified(t *testing.T) {
 		walk(kind, "", known)
 	}
 	check(reflect.TypeFor[Policy](), policyWidenCases, "Hash", "Tests", "file")
-	check(reflect.TypeFor[Service](), serviceWidenCases, "Hash", "Name", "Title", "BuiltIn", "Operations", "RateLimit")
-	check(reflect.TypeFor[Settings](), settingsWidenCases, "Hash")
+	check(reflect.TypeFor[Service](), serviceWidenCases, "Hash", "Name", "Title", "BuiltIn", "Extends", "Operations", "RateLimit")
+	check(reflect.TypeFor[Settings](), settingsWidenCases, "Hash", "Model.Context")
 }
 
 // widenChoices are values for the keys that bear on a request's verdict.

@@ -26,6 +26,8 @@ type Terminal struct {
 	In    io.Reader
 	Out   io.Writer
 	Width int // in columns; 80 if not known
+	// Typed, if set, is offered each line that is typed while no question waits, and is closed when the input ends.
+	Typed chan<- string
 }
 
 // Serve answers the queue's questions from the terminal until ctx ends. Once
@@ -50,7 +52,9 @@ func (t Terminal) Serve(ctx context.Context, queue *Queue) {
 			if open {
 				p.read(line)
 			} else {
-				lines, p.inputEnded = nil, true
+				if lines, p.inputEnded = nil, true; t.Typed != nil {
+					close(t.Typed)
+				}
 			}
 		}
 		p.advance()
@@ -140,6 +144,12 @@ func (p *prompter) advance() {
 // read takes one line that the person typed.
 func (p *prompter) read(line string) {
 	if p.shown == nil {
+		if !p.paused {
+			select {
+			case p.Typed <- line:
+			default:
+			}
+		}
 		p.paused, p.vanished = false, time.Time{}
 		return
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ func connectCommand(env *environment) *cobra.Command {
 		Short: "Connect an account, which agents can then use without seeing its secrets",
 		Example: `  gatehouse connect gmail --client-file client_secret.json
   gatehouse connect github --token
+  gatehouse connect model    # the built-in agent's key
   gatehouse connect shop --stdin --policy default < secrets.json    # {"key": "..."}`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(env.serviceNames),
@@ -46,6 +48,9 @@ func connectCommand(env *environment) *cobra.Command {
 				return usageError("%s", fault.From(err, fault.Invalid).Message)
 			} else if err != nil {
 				return err
+			}
+			if service.Name == policies.ModelService {
+				return nil
 			}
 			return offerToPolicy(cmd.Context(), env, service, f.policy, !f.stdin && env.interactive())
 		},
@@ -98,7 +103,7 @@ func connectService(ctx context.Context, env *environment, service *policies.Ser
 		return err
 	}
 	fmt.Fprintf(env.out, "Connected %s. Its secrets go only to %s, and are kept in %s.\n",
-		service.Name, strings.Join(connect.Recipients(service), ", "), accounts.Place())
+		service.Name, cmp.Or(strings.Join(connect.Recipients(service), ", "), "the model's server"), accounts.Place())
 	if made.ReadOnly {
 		fmt.Fprintf(env.out, "It can only read. For writing too, run `gatehouse connect %s --write`.\n", service.Name)
 	}

@@ -24,7 +24,11 @@ type environment struct {
 	home        home.Home
 	in          *os.File
 	out, errOut *os.File
-	running     bool // the command line has been accepted
+	// typed, if a command sets it, gets the lines that are typed and answer no
+	// question. asksHere is set once this terminal is an approver, which then reads them.
+	typed    chan string
+	asksHere bool
+	running  bool // the command line has been accepted
 }
 
 // interactive reports whether a person is at the keyboard.

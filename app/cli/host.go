@@ -26,8 +26,9 @@ func (e *environment) askOnTerminal(hosted *core.Core) {
 		<-hosted.Done()
 		cancel()
 	}()
+	e.asksHere = true
 	width, _, _ := term.GetSize(int(e.errOut.Fd())) // zero stands for not known
-	go ask.Terminal{In: e.in, Out: e.errOut, Width: width}.Serve(ctx, hosted.Questions())
+	go ask.Terminal{In: e.in, Out: e.errOut, Width: width, Typed: e.typed}.Serve(ctx, hosted.Questions())
 }
 
 // joinOrHost returns a client of the running core or, with none, of one that

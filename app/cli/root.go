@@ -82,9 +82,9 @@ func rootCommand(env *environment) *cobra.Command {
 	root.SetErr(env.errOut)
 	root.AddCommand(
 		demoCommand(env),
-		serveCommand(env), mcpCommand(env), runCommand(env), skillsCommand(env), loginsCommand(env),
+		serveCommand(env), mcpCommand(env), runCommand(env), agentCommand(env), skillsCommand(env), loginsCommand(env),
 		connectCommand(env), disconnectCommand(env), servicesCommand(env), serviceCommand(env), policyCommand(env),
-		marksCommand(env), logCommand(env), tasksCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
+		marksCommand(env), logCommand(env), tasksCommand(env), costCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
 	)
 	return root
 }

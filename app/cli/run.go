@@ -77,12 +77,8 @@ func scriptCall(target, input string) (task.Call, error) {
 }
 
 func (e *environment) run(ctx context.Context, client *control.Client, call task.Call) error {
-	standing, err := client.Check(ctx)
-	if err != nil {
-		return usageError("%s", fault.From(err, fault.Invalid).Message)
-	}
-	if standing.Notice != "" {
-		e.warn("%s", standing.Notice)
+	if err := e.checkPolicy(ctx, client); err != nil {
+		return err
 	}
 	result, err := client.Call(ctx, call)
 	if err != nil {
@@ -109,10 +105,29 @@ func (e *environment) run(ctx context.Context, client *control.Client, call task
 		e.warn("%v", result.Error)
 		err = exitError{code: runExitCode(result.Error)}
 	}
-	if standing, _ = client.Check(ctx); len(standing.Missing) > 0 {
+	e.reportMissing(ctx, client)
+	return err
+}
+
+// checkPolicy fails if the client's policy cannot be loaded, and warns if it is not what the person may think.
+func (e *environment) checkPolicy(ctx context.Context, client *control.Client) error {
+	standing, err := client.Check(ctx)
+	if err != nil {
+		return usageError("%s", fault.From(err, fault.Invalid).Message)
+	}
+	if standing.Notice != "" {
+		e.warn("%s", standing.Notice)
+	}
+	return nil
+}
+
+// reportMissing lists what the policy lacked when nobody could be asked, and reports whether it lacked anything.
+func (e *environment) reportMissing(ctx context.Context, client *control.Client) bool {
+	standing, _ := client.Check(ctx) // a core that has gone has nothing to add
+	if len(standing.Missing) > 0 {
 		e.warn("nobody could be asked. To allow these unasked, edit the policy:\n  %s", strings.Join(standing.Missing, "\n  "))
 	}
-	return err
+	return len(standing.Missing) > 0
 }
 
 func runExitCode(failure *fault.Error) int {

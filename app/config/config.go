@@ -165,6 +165,9 @@ func parseService(name string, c content, base func(string) *policies.Service) (
 	if err := home.CheckName("service", name); err != nil {
 		return nil, fmt.Errorf("rename a file in %s: %w", filepath.Dir(c.path), err)
 	}
+	if strings.EqualFold(name, policies.ModelService) {
+		return nil, fmt.Errorf("rename %s: that name is reserved for the key of the built-in agent's model", c.path)
+	}
 	return policies.ParseService(name, c.path, c.data, base)
 }
 

@@ -56,6 +56,13 @@ func FindService(h home.Home, name string) (*policies.Service, error) {
 	if err := home.CheckName("service", name); err != nil {
 		return nil, err
 	}
+	if name == policies.ModelService {
+		settings, err := config.LoadSettings(h)
+		if err != nil {
+			return nil, err
+		}
+		return settings.Model.KeyService(), nil
+	}
 	services, broken := config.LoadServices(h)
 	if service := services[name]; service != nil {
 		return service, nil

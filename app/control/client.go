@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"gatehouse/app/agent"
 	"gatehouse/app/home"
 	"gatehouse/app/task"
 	"gatehouse/app/tools"
@@ -34,6 +35,7 @@ type Client struct {
 	mu      sync.Mutex
 	lastID  uint64
 	waiting map[uint64]chan response
+	show    func(agent.Event) // while a message is being answered
 }
 
 // Dial joins the home's running core, or returns ErrNoCore. A client that will
@@ -72,6 +74,10 @@ func (c *Client) read() {
 		var r response
 		if c.receive(&r) != nil {
 			return
+		}
+		if r.Event != nil {
+			c.tell(*r.Event)
+			continue
 		}
 		c.mu.Lock()
 		answer := c.waiting[r.ID]
@@ -165,6 +171,29 @@ func (c *Client) Call(ctx context.Context, call task.Call) (tools.Result, error)
 		return tools.Result{}, err
 	}
 	return *got.Result, nil
+}
+
+// Say gives the built-in agent a message, and returns once it has answered.
+// Meanwhile show is told what it does, one event at a time.
+func (c *Client) Say(ctx context.Context, text string, show func(agent.Event)) error {
+	c.setShow(show)
+	defer c.setShow(nil)
+	_, err := c.exchange(ctx, request{Method: methodSay, Text: text})
+	return err
+}
+
+func (c *Client) setShow(show func(agent.Event)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.show = show
+}
+
+func (c *Client) tell(event agent.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.show != nil {
+		c.show(event)
+	}
 }
 
 // Stop ends one task.

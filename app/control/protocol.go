@@ -12,6 +12,7 @@ import (
 	"net"
 	"sync"
 
+	"gatehouse/app/agent"
 	"gatehouse/app/task"
 	"gatehouse/app/tools"
 	"gatehouse/sandbox/fault"
@@ -31,6 +32,7 @@ type request struct {
 	Version int           `json:"version,omitempty"` // hello
 	Options *task.Options `json:"options,omitempty"` // hello, from a client that will call tools
 	Call    *task.Call    `json:"call,omitempty"`    // call
+	Text    string        `json:"text,omitempty"`    // say
 	Name    string        `json:"name,omitempty"`    // stop: a task; forget: a service; clear_marks: a workspace
 }
 
@@ -39,6 +41,7 @@ const (
 	methodTools      = "tools"
 	methodCheck      = "check"
 	methodCall       = "call"
+	methodSay        = "say"
 	methodCancel     = "cancel" // of the request with the same ID; it gets no response of its own
 	methodStop       = "stop"
 	methodStopAll    = "stop_all"
@@ -52,6 +55,9 @@ const (
 type response struct {
 	ID    uint64       `json:"id"`
 	Error *fault.Error `json:"error,omitempty"`
+
+	// Event is news of a request that goes on.
+	Event *agent.Event `json:"event,omitempty"`
 
 	Tools   []tools.Info  `json:"tools,omitempty"`
 	Result  *tools.Result `json:"result,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"gatehouse/app/agent"
 	"gatehouse/app/home"
 	"gatehouse/app/task"
 	"gatehouse/internal/version"
@@ -16,6 +17,8 @@ import (
 // Backend is what the socket gives access to.
 type Backend struct {
 	Tasks *task.Manager
+	// Model opens the built-in agent's model.
+	Model func(context.Context) (agent.Model, error)
 	// Forget drops what the core remembers of a service's credential.
 	Forget func(service string)
 	// Yield ends the core so that another can start, and reports whether it will.
@@ -68,9 +71,10 @@ func (s *Server) accept() {
 // peer is one client of the socket.
 type peer struct {
 	*wire
-	backend    Backend
-	connection *task.Connection // nil unless it came to call tools
-	handling   sync.WaitGroup
+	backend      Backend
+	connection   *task.Connection // nil unless it came to call tools
+	conversation *agent.Conversation
+	handling     sync.WaitGroup
 
 	mu      sync.Mutex
 	cancels map[uint64]context.CancelFunc
@@ -113,6 +117,7 @@ func (p *peer) greet() bool {
 		err = fault.New(fault.Invalid, "the running Gatehouse (%s) is of another version than this program: quit it and start it again", version.Version)
 	case hello.Options != nil:
 		p.connection, err = p.backend.Tasks.Connect(*hello.Options)
+		p.conversation = agent.New(p.connection, p.backend.Model)
 	}
 	if errors.Is(err, task.ErrClosed) {
 		return false // to the client, this core is gone already
@@ -177,6 +182,8 @@ func (p *peer) handleTask(ctx context.Context, r request) (answer response, err 
 	switch c := p.connection; {
 	case c != nil && r.Method == methodTools:
 		answer.Tools = c.Tools()
+	case c != nil && r.Method == methodSay:
+		err = p.conversation.Say(ctx, r.Text, func(event agent.Event) { p.respond(r.ID, response{Event: &event}, nil) })
 	case c != nil && r.Method == methodCheck:
 		answer.Notice, err = c.Check()
 		answer.Missing = c.MissingRules()

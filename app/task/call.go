@@ -54,6 +54,9 @@ func (c *Connection) Call(ctx context.Context, request Call) tools.Result {
 		}
 		return t.run(ctx, checked)
 	}
+	if c.options.ForModel {
+		return c.cut(run(ctx))
+	}
 	if c.options.OneOff || checked.refusal != nil && !c.isHeld() {
 		return run(ctx)
 	}

@@ -9,11 +9,11 @@ import (
 	"gatehouse/sandbox/guard"
 )
 
-// marks returns what the connection's caller has read. A command that makes one
-// call starts with nothing, and remembers nothing.
+// marks returns what the connection's caller has read. A command starts with
+// nothing, and its marks end with it.
 func (c *Connection) marks() (*marks.Set, error) {
 	if c.options.OneOff {
-		return &marks.Set{}, nil
+		return &c.ownMarks, nil
 	}
 	return c.manager.Marks.Workspace(c.options.Policy)
 }

@@ -37,7 +37,7 @@ func flags(program, dir string) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--password-store=basic", "--use-mock-keychain", "--deny-permission-prompts", "--mute-audio", "--disable-gpu", "--site-per-process",
 		// With no mouse of its own, Chrome would get pages that are meant for a touch screen.
-		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,middleClickPasteAllowed=false",
 		// Without this, Chromium 156 crashes when a frame is redirected to a scheme that the preferences block.
 		"--enable-features=IsolateSubframeErrorPages",
 		"--disable-features=" + strings.Join(disabledFeatures, ","), "--disable-blink-features=" + strings.Join(withheldFromPages, ","),

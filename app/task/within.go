@@ -1,0 +1,28 @@
+package task
+
+import (
+	"context"
+
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+// Within runs do as a call of the connection's task, for a caller that acts in
+// the core itself. Its context ends with the task, and at limits.time.
+func (c *Connection) Within(ctx context.Context, client string, do func(context.Context, *guard.Guard) error) error {
+	workspace, err := c.workspace()
+	if err != nil {
+		return fault.From(err, fault.Invalid)
+	}
+	defer c.busy(workspace)()
+	t, err := c.enter(ctx, workspace, client)
+	if err != nil {
+		return err
+	}
+	defer t.running.Done()
+	if err := t.within(ctx, func(ctx context.Context) error { return do(ctx, t.env.Guard) }); err != nil {
+		known := fault.From(err, fault.Invalid)
+		return fault.New(known.Code, "%s", t.mask(known.Message))
+	}
+	return nil
+}
