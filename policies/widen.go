@@ -41,6 +41,7 @@ func SettingsWidenings(before, after *Settings) []string {
 	w.changed("model.provider", before.Model.Provider, after.Model.Provider)
 	w.changed("model.name", before.Model.Name, after.Model.Name)
 	w.changed("model.base_url", before.Model.BaseURL, after.Model.BaseURL)
+	w.changed("model.api", before.Model.API, after.Model.API)
 	w.differs(before.Model.Price, after.Model.Price, "model.price: changes what the model counts toward the caps")
 	w.changed("browser.path", before.BrowserPath, after.BrowserPath)
 	// A proxy's URL may hold a password, so it is not repeated here.
