@@ -20,8 +20,10 @@ type exchange struct {
 	group  *guard.Group
 	sink   Sink
 	cancel context.CancelCauseFunc
-	// repeat is set if the hop has had a permit before.
-	repeat *repeat
+	// earlier is the hop's first permit, if it has had one. optional is set if
+	// there is a reply to fall back on.
+	earlier  *guard.Permit
+	optional bool
 	// heldBack, if set, reports whether the service's pause must be waited for.
 	heldBack func() bool
 	// backOff is the wait if the service's rate limit names none.
@@ -45,7 +47,9 @@ type exchange struct {
 
 func (x *exchange) run(ctx context.Context) (*Reply, error) {
 	var err error
-	if x.permit, err = x.authorize(ctx); err != nil {
+	if x.permit, err = x.guard.Authorize(ctx, guard.Action{
+		Request: &x.Request, Ready: x.ready, Group: x.group, Repeats: x.earlier, Optional: x.optional,
+	}); err != nil {
 		return nil, err
 	}
 	x.write = x.permit.Decision().Write

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"gatehouse/sandbox/fault"
-	"gatehouse/sandbox/guard"
 )
 
 // What a service's rate limit may cost one request.
@@ -83,10 +82,10 @@ func (t *tries) next(ctx context.Context) (last result, final bool) {
 			last.reply.Release() // whoever waits for a share must hold none
 		}
 	}
-	if t.blank.repeat == nil {
-		t.blank.repeat, t.blank.group = &repeat{approved: x.permit.Answer().Choice == guard.Allow}, nil
+	if t.blank.earlier == nil {
+		t.blank.earlier, t.blank.group = x.permit, nil
 	}
-	t.blank.repeat.optional = t.refused != nil
+	t.blank.optional = t.refused != nil
 	return last, false
 }
 
@@ -133,7 +132,7 @@ func (t *tries) mustWait() bool {
 
 func (t *tries) wait(ctx context.Context) error {
 	// A first try takes no lane, since it may wait for the person.
-	if t.blank.repeat != nil && !t.inLane {
+	if t.blank.earlier != nil && !t.inLane {
 		select {
 		case t.pause.lanes <- struct{}{}:
 			t.inLane = true

@@ -24,14 +24,10 @@ type Session struct {
 	close  context.CancelCauseFunc
 }
 
-// NewSession returns the session of the task that taskGuard guards. Call it
-// before the guard is in use, since it wraps the guard's approver in askOnce.
+// NewSession returns the session of the task that taskGuard guards.
 func (g *Gate) NewSession(taskGuard *guard.Guard) *Session {
 	s := &Session{config: &g.config, guard: taskGuard, masker: masker{g.config.Keys}, budget: newBudget()}
 	s.pauses.byService, s.kennel.config = map[string]*pause{}, s.config
-	if taskGuard.Approver != nil {
-		taskGuard.Approver = askOnce{taskGuard.Approver}
-	}
 	s.open, s.close = context.WithCancelCause(g.open)
 	s.pools = newPools(s.open, g.dialer)
 	return s

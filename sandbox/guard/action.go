@@ -19,6 +19,11 @@ type Action struct {
 	Ready func(ctx context.Context) error
 	// Group, if set, lets the request share a question with others that arrive with it.
 	Group *Group
+	// Repeats is the permit of an earlier try that came to nothing. The person's
+	// yes to those bytes covers this one too; every other check is made anew.
+	Repeats *Permit
+	// Optional is set if the action is not worth a question, and is refused instead.
+	Optional bool
 }
 
 // Request is an HTTP request in the form in which it would be sent, less its

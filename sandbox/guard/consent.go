@@ -30,6 +30,17 @@ type consent struct {
 // errSettled withdraws a question that the answer to another has settled.
 var errSettled = errors.New("settled by another answer")
 
+// optionalKey marks the context of an action about which nobody is asked.
+type optionalKey struct{}
+
+// inheritYes takes over the yes to an earlier try of the very same request.
+func (p *Permit) inheritYes() {
+	earlier := p.action.Repeats
+	if earlier != nil && earlier.guard == p.guard && earlier.answer.Choice == Allow && p.action.Request != nil && earlier.matter() == p.matter() {
+		p.approval, p.answer, p.flowApproval = Once, earlier.answer, Once
+	}
+}
+
 // obtainConsent returns nil once the person's yes covers the action, or the
 // rules have come to allow it.
 func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
@@ -79,6 +90,9 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
 	if g.Approver == nil {
 		return Answer{}, fault.New(fault.Denied, "there is nobody to ask")
+	}
+	if ctx.Value(optionalKey{}) != nil {
+		return Answer{}, fault.New(fault.Denied, "nobody is asked for the sake of a retry")
 	}
 	if err := g.questions.take(ctx); err != nil {
 		return Answer{}, err

@@ -96,6 +96,10 @@ func (g *Guard) Close() { g.Allowance.stopClock() }
 func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
 	permit := &Permit{guard: g, action: action.withSpendAsUse(), read: g.Marks.List()}
 	permit.decide(g.Rules())
+	permit.inheritYes()
+	if action.Optional {
+		ctx = context.WithValue(ctx, optionalKey{}, true)
+	}
 	// A task that only runs into refusals must not fill the journal for ever.
 	if !permit.pagesDoing() {
 		if err := g.within(ctx, meterRefusals); err != nil {
