@@ -46,11 +46,11 @@ func FormatOf(name string, data []byte) Format {
 	return ""
 }
 
-// Text returns a document's text in UTF-8.
-func Text(ctx context.Context, format Format, data []byte) (text []byte, err error) {
+// Text returns a document's text in UTF-8. memory is what the process may use.
+func Text(ctx context.Context, format Format, data []byte, memory int64) (text []byte, err error) {
 	switch format {
 	case PDF:
-		text, err = pdfText(ctx, data)
+		text, err = pdfText(ctx, data, memory)
 	case DOCX:
 		text, err = docxText(data)
 	case XLSX:

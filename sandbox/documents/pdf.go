@@ -23,6 +23,12 @@ import (
 // PDFium, which then reads them some fifty times faster.
 const fewPages = 12
 
+// What PDFium needs to be interpreted, and to be compiled, before the file's own copies.
+const (
+	interpreterMemory = 192 << 20
+	compilerMemory    = 384 << 20
+)
+
 // pdfFile is a PDF open in a PDFium of its own.
 type pdfFile struct {
 	pool     pdfium.Pool
@@ -31,9 +37,12 @@ type pdfFile struct {
 	pages    int
 }
 
-func pdfText(ctx context.Context, data []byte) ([]byte, error) {
+func pdfText(ctx context.Context, data []byte, memory int64) ([]byte, error) {
+	if memory < interpreterMemory {
+		return nil, fault.New(fault.Limit, "reading a PDF takes %dMiB of memory; ask the person to raise limits.memory", interpreterMemory>>20)
+	}
 	file, err := openPDF(ctx, wazero.NewRuntimeConfigInterpreter(), data)
-	if err == nil && file.pages > fewPages {
+	if err == nil && file.pages > fewPages && memory >= compilerMemory+3*int64(len(data)) {
 		file.close()
 		file, err = openPDF(experimental.WithCompilationWorkers(ctx, 2), wazero.NewRuntimeConfig(), data)
 	}

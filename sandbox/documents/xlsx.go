@@ -1,10 +1,33 @@
 package documents
 
-import "gatehouse/sandbox/fault"
+import (
+	"fmt"
+	"strings"
+
+	"gatehouse/sandbox/tables"
+)
+
+// oneLine keeps a row to its line and a cell to its column.
+var oneLine = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ")
 
 func xlsxText(data []byte) ([]byte, error) {
-	if _, _, err := openArchive(XLSX, data); err != nil {
+	sheets, err := tables.Sheets(data)
+	if err != nil {
 		return nil, err
 	}
-	return nil, fault.New(fault.Invalid, "XLSX files cannot be read as text; ask for a CSV file")
+	var text []byte
+	for _, sheet := range sheets {
+		text = fmt.Appendf(text, "[Sheet %q]\n", sheet.Name)
+		for _, row := range sheet.Rows {
+			// Cells can share one long string, so a small file can have any amount of text.
+			for i := 0; i < len(row) && len(text) <= maxText; i++ {
+				if i > 0 {
+					text = append(text, '\t')
+				}
+				text = append(text, oneLine.Replace(row[i])...)
+			}
+			text = append(text, '\n')
+		}
+	}
+	return text, nil
 }

@@ -30,7 +30,7 @@ func greetWith(kind wire.Kind, m wire.Message) {
 	time.Sleep(time.Minute)
 }
 
-// liar writes each script's code to its pipe as it is, or spins if that is "spin".
+// liar writes each script's code to its pipe as it is, or spins if that is "spin". So too a job's input.
 func liar() {
 	_ = wire.Encode(wire.KindHello, 0, &wire.Hello{Version: wire.Version, AddressSpace: 1 << 46}).Send(os.Stdout)
 	in := bufio.NewReader(os.Stdin)
@@ -38,6 +38,9 @@ func liar() {
 		frame, err := wire.Read(in, math.MaxUint32)
 		if err != nil {
 			return
+		}
+		if work := new(wire.Work); frame.Kind == wire.KindWork && frame.Decode(work) == nil {
+			_, _ = os.Stdout.Write(work.Data)
 		}
 		var job wire.Job
 		if frame.Kind < wire.KindAnswer && frame.Decode(&job) == nil {
@@ -102,6 +105,10 @@ func tool(name, args string) string {
 	return frame(wire.KindTool, 99, &wire.Tool{Name: name, Args: []byte(args)})
 }
 
+func file(head string, size int) string {
+	return frame(wire.KindFile, 99, &wire.Parcel{Name: "write", Head: head, Data: make([]byte, size)})
+}
+
 func TestLyingWorker(t *testing.T) {
 	g := fakeGroup(t, "liar")
 	const ended, body = "script_error: the script's process was ended: malformed message", 1 << 20
@@ -127,6 +134,9 @@ func TestLyingWorker(t *testing.T) {
 		{"oversized arguments", tool("a", `{"a":`+long(body)+"}"), ended + ": a tool call...", 0},
 		{"broken arguments", tool("a", "{"), ended + ": a tool call...", 0},
 		{"arguments that are no object", tool("a", "1"), ended + ": a tool call...", 0},
+		{"a large file beside a call", fetches(1, 0) + file("{}", 3*body), ended + ": more calls...", 1},
+		{"a file with a broken head", file("{", 0), ended + ": data that is...", 0},
+		{"a file with a long head", file(long(wire.MaxHead+1), 0), ended + ": data that is...", 0},
 		{"a 4 GiB frame", string(binary.LittleEndian.AppendUint32(nil, math.MaxUint32)) + "\x03\x00\x00\x00\x00", ended + ": 4294967295 bytes...", 0},
 		{"the core's own kind", frame(wire.KindAnswer, 1, wire.Empty{}), ended + ": an unknown kind", 0},
 		{"aborting no call", frame(wire.KindAbort, 9, wire.Empty{}), `1`, 0},

@@ -17,6 +17,9 @@ import (
 	"gatehouse/sandbox/fault"
 )
 
+// largestKept bounds what a kept program takes from the memory of whatever the worker runs next.
+const largestKept = 8 << 20
+
 // Runner keeps the program that it compiled last, since compiling takes far longer than most runs.
 // The zero value is ready. It serves one goroutine.
 type Runner struct {
@@ -28,6 +31,9 @@ type Runner struct {
 // Run runs a job from Pack to its end, however long that takes. The program gets half of
 // memory; the rest is for its code, its streams and the compiler.
 func (r *Runner) Run(ctx context.Context, call Call, input []byte, memory int64) (Exit, []byte, error) {
+	if call.ProgramSize > largestKept {
+		defer r.forget(ctx)
+	}
 	if err := r.compile(ctx, input[:call.ProgramSize]); err != nil {
 		return Exit{}, nil, fault.New(fault.Invalid, "the file is not a WASI (preview 1) program: %s", firstLine(err))
 	}
@@ -76,9 +82,7 @@ func (r *Runner) compile(ctx context.Context, program []byte) error {
 	if r.compiled != nil && r.sum == sum {
 		return nil
 	}
-	if r.runtime != nil {
-		_ = r.runtime.Close(ctx) // only memory is given back
-	}
+	r.forget(ctx)
 	*r = Runner{runtime: wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithDebugInfoEnabled(false)), sum: sum}
 	if _, err := wasi_snapshot_preview1.Instantiate(ctx, r.runtime); err != nil {
 		return err
@@ -93,6 +97,13 @@ func (r *Runner) compile(ctx context.Context, program []byte) error {
 	}
 	r.compiled = compiled
 	return nil
+}
+
+func (r *Runner) forget(ctx context.Context) {
+	if r.runtime != nil {
+		_ = r.runtime.Close(ctx) // only memory is given back
+	}
+	*r = Runner{}
 }
 
 func firstLine(err error) string {

@@ -33,7 +33,7 @@ func documentText(work *wire.Work) (any, []byte, error) {
 	if err := json.Unmarshal([]byte(work.Head), &format); err != nil {
 		return nil, nil, err
 	}
-	text, err := documents.Text(context.Background(), format, work.Data)
+	text, err := documents.Text(context.Background(), format, work.Data, work.Memory)
 	return nil, text, err
 }
 
