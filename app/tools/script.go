@@ -21,6 +21,8 @@ It sees ` + "`input`" + ` and ` + "`api`" + `:
   Both are shaped as on the web: init {method, headers, body}; the reply has status, ok, headers, json(), text().
 - api.call(skill, input?): runs a saved skill.
 - api.tool(name, args): runs a browser_*, file_*, run_program or pause_for_human tool, so that one script can take many steps. A browser tool gives its text.
+- await api.files.table(path, {sheet, header, delimiter, encoding}?): a CSV, TSV or XLSX file as an array of objects. CSV cells are strings: use api.number.
+  Also api.files.list(folder?), read(path, {as: "bytes"}?), unzip(path), and write("out/NAME", text, bytes or rows for .csv or .xlsx).
 - api.number(text), api.date(text): read "1 234,50" or "31.12.2026".
 Also console, timers, URL, URLSearchParams, TextEncoder, TextDecoder, atob, btoa, structuredClone and Intl. There is no import, require, process or file system. Promise.all sends requests in parallel. JSON integers above 2^53 are read as BigInt.
 

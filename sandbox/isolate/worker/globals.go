@@ -71,6 +71,7 @@ func (r *realm) newAPI() goja.Value {
 	check(api.Set("fetch_with_oauth", r.function("fetch_with_oauth", r.fetchService)))
 	check(api.Set("call", r.function("call", r.callSkill)))
 	check(api.Set("tool", r.function("tool", r.callTool)))
+	check(api.Set("files", r.newFiles()))
 	check(api.Set("number", builtins.Number(r.vm)))
 	check(api.Set("date", builtins.Date(r.vm)))
 	return r.invoke(must(r.vm.RunProgram(deepFreeze())), api)
