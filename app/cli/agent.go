@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,20 +26,15 @@ func agentCommand(env *environment) *cobra.Command {
 			`  gatehouse agent "summarise new reviews" --policy shop --unattended`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	policy, asJSON := env.policyFlag(command), jsonFlag(command)
-	folder := command.Flags().String("folder", "", "the `DIR` that the agent sees as in/")
+	policy, folder, asJSON := env.policyFlag(command), env.folderFlag(command), jsonFlag(command)
 	unattended := command.Flags().Bool("unattended", false, "deny at once what would need approval, and take no follow-up")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx, attended := command.Context(), !*unattended && env.interactive()
-		input := *folder
-		if input != "" {
-			input, _ = filepath.Abs(input)
-		}
 		chat := &chat{environment: env, screen: &chatScreen{env: env, asJSON: *asJSON}, unattended: *unattended}
 		if attended {
 			env.typed = make(chan string)
 		}
-		options := &task.Options{Policy: *policy, Folder: input, OneOff: true, ForModel: true, Unattended: *unattended}
+		options := &task.Options{Policy: *policy, Folder: *folder, OneOff: true, ForModel: true, Unattended: *unattended}
 		client, leave, err := env.joinOrHost(ctx, options, attended)
 		if err != nil {
 			return err
