@@ -117,6 +117,9 @@ func answerLine(queue *Queue, line []byte) (id string, err error) {
 	if err := json.Unmarshal(line, &reply); err != nil {
 		return "", fmt.Errorf(`expected a line such as {"id":"q1","answer":"deny"}: %w`, err)
 	}
+	if err := reply.CheckAmount(); err != nil {
+		return reply.ID, err
+	}
 	if !queue.Answer(reply.ID, reply.Answer) {
 		return reply.ID, errors.New("no such question is waiting")
 	}

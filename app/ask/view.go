@@ -72,7 +72,11 @@ func Describe(q guard.Question) View {
 	if q.Human != nil {
 		v.describeHuman(q.Human)
 	}
-	v.fact("Why", capitalize(q.Reason))
+	if q.Cost != nil {
+		v.describeCost(q.Cost)
+	} else {
+		v.fact("Why", capitalize(q.Reason))
+	}
 	v.fact("Rule", q.Rule)
 	switch q.Kind {
 	case guard.KindLimit:

@@ -19,3 +19,11 @@ func (c *Connection) budget(task string) guard.Budget {
 		GlobalCap: func() policies.Money { return m.Config.Settings().GlobalCap },
 	}
 }
+
+// enterInherited makes an empty entry for a task that starts with its
+// connection's cost, so that `gatehouse cost` shows how near its cap it is.
+func enterInherited(g *guard.Guard) {
+	if g.Spent() > 0 {
+		_, _, _ = g.Budget.Ledger.Reserve(g.Budget.Payer, guard.Caps{}, guard.Spend{}) // the cap holds without it
+	}
+}

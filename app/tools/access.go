@@ -9,12 +9,13 @@ import (
 
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
 )
 
 var listAccessTool = handle(newTool(Info{
 	Name:  "list_access",
 	Title: "See what the policy allows",
-	Description: "Start here. Shows what you may reach: the network rules, the services with their known operations, and the limits. " +
+	Description: "Start here. Shows what you may reach: the network rules, the services with their known operations, the limits, and the dollars spent under each cap. " +
 		"A rule is METHODS ORIGIN/PATH, where * is one path segment and ** the rest. deny beats ask, and ask beats allow. " +
 		"A service's operation that is not among its reads is a write. " +
 		"To explore an API, give service, query or both: matches then has each operation's parameters and what the policy decides.",
@@ -46,6 +47,8 @@ type access struct {
 	Services []serviceAccess `json:"services"`
 	Programs []string        `json:"programs,omitempty"`
 	Limits   map[string]any  `json:"limits,omitempty"`
+	// Cost is in dollars.
+	Cost *guard.Meters `json:"cost,omitempty"`
 	// Omitted counts the rules and operations that `service` or `query` would show.
 	Omitted int    `json:"omitted,omitempty"`
 	Hint    string `json:"hint,omitempty"`
@@ -73,6 +76,8 @@ type serviceAccess struct {
 	Writes    string   `json:"writes"`
 	ruleLists
 	Operations operations `json:"operations"`
+	// Prices are in dollars a call, by pattern.
+	Prices map[string]policies.Money `json:"prices,omitempty"`
 }
 
 type operations struct {
@@ -97,7 +102,7 @@ func listAccess(ctx context.Context, env *Env, args accessArgs) Result {
 		network := policy.Network
 		out.Network = &networkAccess{pick.rules(network.Allow, network.Ask, network.Deny), network.Unlisted.String(), network.Internal.Strings()}
 		out.Programs = sortedKeys(policy.Programs)
-		out.Limits = describeLimits(policy.Limits)
+		out.Limits, out.Cost = describeLimits(policy.Limits), env.Guard.Usage().Caps
 	} else {
 		if !slices.Contains(names, args.Service) {
 			return Failure(fault.New(fault.NotFound, "this policy has no service named %.80q; it has %q", args.Service, names))
@@ -144,7 +149,18 @@ func (p *picker) service(service *policies.Service, granted policies.ServiceAcce
 		Reads: granted.Reads.String(), Writes: granted.Writes.String(),
 		ruleLists:  p.rules(granted.Allow, granted.Ask, granted.Deny),
 		Operations: p.operations(service),
+		Prices:     p.prices(granted.Prices),
 	}
+}
+
+func (p *picker) prices(prices []policies.Price) map[string]policies.Money {
+	picked := map[string]policies.Money{}
+	for _, price := range prices {
+		for _, pattern := range p.from(price.Operations) {
+			picked[pattern] = max(picked[pattern], price.Amount)
+		}
+	}
+	return picked
 }
 
 // operations leaves out lists that are long, since the start of one would

@@ -79,7 +79,8 @@ func (m Meters) Grant(charge Spend) (amount policies.Money, fits bool) {
 	return amount, amount >= charge.Least
 }
 
-func (m Meters) of(kind CapKind) Meter {
+// Of returns the meter of one cap.
+func (m Meters) Of(kind CapKind) Meter {
 	switch kind {
 	case TaskCap:
 		return m.Task

@@ -85,7 +85,7 @@ func newCostQuestion(charge Spend, meters Meters) *CostQuestion {
 	q := &CostQuestion{Meters: meters, Next: charge.What, Worst: charge.Worst}
 	lowest, lacking := maxExtra, policies.Money(0)
 	for _, kind := range []CapKind{TaskCap, WorkspaceCap} {
-		if meter := meters.of(kind); meter.Left() < charge.Least {
+		if meter := meters.Of(kind); meter.Left() < charge.Least {
 			q.Raises = append(q.Raises, kind)
 			lowest, lacking = min(lowest, meter.Cap-meter.Extra), max(lacking, charge.Worst-meter.Left())
 		}
@@ -96,7 +96,7 @@ func newCostQuestion(charge Spend, meters Meters) *CostQuestion {
 
 func capsReached(charge Spend, meters Meters, kinds []CapKind) string {
 	return fmt.Sprintf("%s could cost %s, which would pass %s", charge.What, charge.Worst, capWords(kinds, func(kind CapKind) string {
-		return fmt.Sprintf("%s (%s: %s is spent)", kind.title(), kind.Key(), meters.of(kind))
+		return fmt.Sprintf("%s (%s: %s is spent)", kind.title(), kind.Key(), meters.Of(kind))
 	}))
 }
 
