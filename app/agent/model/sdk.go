@@ -18,14 +18,14 @@ type sdk func(ctx context.Context, via *attempt, path string, body []byte) (*htt
 
 func anthropicSDK(base, key string) sdk {
 	return func(ctx context.Context, via *attempt, path string, body []byte) (res *http.Response, err error) {
-		// A literal, since the constructor reads the environment.
-		c := anthropic.Client{Options: []anthropicoption.RequestOption{
+		options := []anthropicoption.RequestOption{
+			anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithoutOpenTelemetry(),
 			anthropicoption.WithBaseURL(base), anthropicoption.WithHTTPClient(via), anthropicoption.WithMaxRetries(0),
-			anthropicoption.WithoutOpenTelemetry(),
-		}}
-		if key != "" {
-			c.Options = append(c.Options, anthropicoption.WithAPIKey(key))
 		}
+		if key != "" {
+			options = append(options, anthropicoption.WithAPIKey(key))
+		}
+		c := anthropic.NewClient(options...)
 		err = c.Post(ctx, path, body, &res)
 		return res, err
 	}
@@ -33,6 +33,7 @@ func anthropicSDK(base, key string) sdk {
 
 func openAISDK(base, key string) sdk {
 	return func(ctx context.Context, via *attempt, path string, body []byte) (res *http.Response, err error) {
+		// A literal, since the constructor reads the environment.
 		c := openai.Client{Options: []openaioption.RequestOption{
 			openaioption.WithBaseURL(base), openaioption.WithHTTPClient(via), openaioption.WithMaxRetries(0),
 		}}
