@@ -90,6 +90,16 @@ type Files struct {
 	Input, ExportTo string
 	Export          Verdict
 	ShareWith       []string
+	// NamesExportTo is set if ExportTo is no default.
+	NamesExportTo bool
+}
+
+// ExportFolder returns where the files go of a task that has folder, unless that is "", in place of Input.
+func (f *Files) ExportFolder(folder string) string {
+	if folder == "" || f.NamesExportTo {
+		return f.ExportTo
+	}
+	return folder
 }
 
 // Program is a WASI program, pinned by its hash.

@@ -156,7 +156,7 @@ func (f *Files) read(t *table) {
 	if t.text("input", &f.Input) && f.Input != "" {
 		f.ExportTo = f.Input
 	}
-	t.text("export_to", &f.ExportTo)
+	f.NamesExportTo = t.text("export_to", &f.ExportTo)
 	t.verdict("export", &f.Export)
 	f.ShareWith = readShareWith(t)
 }

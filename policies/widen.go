@@ -103,6 +103,9 @@ func (w *widenings) files(was, now *Policy) {
 	}
 	w.changed("files.input", was.Files.Input, now.Files.Input)
 	w.changed("files.export_to", was.Files.ExportTo, now.Files.ExportTo)
+	if was.Files.ExportTo == now.Files.ExportTo {
+		w.changed("files.export_to", was.Files.ExportFolder("the folder of --folder"), now.Files.ExportFolder("the folder of --folder"))
+	}
 	w.loosened("files.export", was.Files.Export, now.Files.Export)
 	w.shared("files", was.Files.ShareWith, now.Files.ShareWith)
 	for _, name := range slices.Sorted(maps.Keys(now.Programs)) {

@@ -58,6 +58,7 @@ var policyWidenCases = []widenCase{
 	{"Downloads.MaxSize", "downloads.max_size", `"1MiB"`, "", false},
 	{"Downloads.Scan", "downloads.scan", "", `["scan"]`, true},
 	{"Files.Input", "files.input", `"~/a"`, `"~/b"`, true},
+	{"Files.NamesExportTo", "files.export_to", "", `"~/Downloads/Gatehouse"`, true},
 	{"Files.ExportTo", "files.export_to", "", `"~/b"`, true},
 	{"Files.Export", "files.export", "", `"allow"`, false},
 	{"Files.ShareWith", "files.share_with", "", widenSite, false},

@@ -27,7 +27,7 @@ func mcpCommand(env *environment) *cobra.Command {
 			`    "gatehouse": {"command": "/full/path/to/gatehouse", "args": ["mcp", "--policy", "shop"]}`,
 		Args: cobra.NoArgs,
 	}
-	policy := env.policyFlag(command)
+	policy, folder := env.policyFlag(command), env.folderFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if env.interactive() {
 			env.warn("waiting for an MCP client on stdin; `gatehouse mcp --help` shows how to set one up")
@@ -35,7 +35,7 @@ func mcpCommand(env *environment) *cobra.Command {
 		if _, err := os.Stat(env.home.Policy(*policy)); err != nil && *policy != config.DefaultWorkspace {
 			env.warn("there is no policy file %s, so no request will be allowed", env.home.Policy(*policy))
 		}
-		options := &task.Options{Policy: *policy, Caller: rand.Text()}
+		options := &task.Options{Policy: *policy, Caller: rand.Text(), Folder: *folder}
 		return mcp.Serve(command.Context(), env.in, env.out, func(ctx context.Context) (*control.Client, error) {
 			return launch.Join(ctx, env.home, options)
 		})

@@ -84,7 +84,7 @@ func rootCommand(env *environment) *cobra.Command {
 		demoCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), agentCommand(env), skillsCommand(env), loginsCommand(env),
 		connectCommand(env), disconnectCommand(env), servicesCommand(env), serviceCommand(env), policyCommand(env),
-		marksCommand(env), logCommand(env), tasksCommand(env), costCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
+		marksCommand(env), logCommand(env), tasksCommand(env), exportCommand(env), costCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),
 	)
 	return root
 }

@@ -31,7 +31,7 @@ func runCommand(env *environment) *cobra.Command {
 			"  gatehouse run nightly.js --unattended     for cron: never asks; exits with 3 if refused",
 		Args: cobra.ExactArgs(1),
 	}
-	policy := env.policyFlag(command)
+	policy, folder := env.policyFlag(command), env.folderFlag(command)
 	input := command.Flags().String("input", "", "the `JSON` that the script sees as input")
 	unattended := command.Flags().Bool("unattended", false, "deny at once what would need approval, and list the missing rules")
 	command.ValidArgsFunction = func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -42,7 +42,7 @@ func runCommand(env *environment) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options := &task.Options{Policy: *policy, OneOff: true, Unattended: *unattended}
+		options := &task.Options{Policy: *policy, OneOff: true, Unattended: *unattended, Folder: *folder}
 		client, leave, err := env.joinOrHost(command.Context(), options, !*unattended && env.interactive())
 		if err != nil {
 			return err

@@ -78,7 +78,7 @@ func keepRestrictions(empty, before *policies.Policy) {
 	empty.Limits, empty.Cost, empty.Tools, empty.Downloads = before.Limits, before.Cost, before.Tools, before.Downloads
 	empty.Browser.Evaluate = min(empty.Browser.Evaluate, before.Browser.Evaluate)
 	empty.Browser.Uploads = min(empty.Browser.Uploads, before.Browser.Uploads)
-	empty.Files.ExportTo = before.Files.ExportTo
+	empty.Files.ExportTo, empty.Files.NamesExportTo = before.Files.ExportTo, before.Files.NamesExportTo
 	empty.Files.Export = min(empty.Files.Export, before.Files.Export)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/journal"
+	"gatehouse/app/kept"
 	"gatehouse/app/skills"
 	"gatehouse/app/tools"
 	"gatehouse/browser"
@@ -85,7 +86,8 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
 		Budget:  c.budget(t.id),
 	})
-	space := files.Open(files.Config{Dir: filepath.Join(m.Home.Tasks(), t.id), Guard: taskGuard})
+	enterInherited(taskGuard)
+	space := files.Open(files.Config{Dir: filepath.Join(m.Home.Tasks(), t.id), Guard: taskGuard, Folder: c.options.Folder, Own: kept.Own(m.Home)})
 	shared := m.Browsers
 	shared.CanShow = shared.CanShow && c.nobodyToAsk() == nil
 	t.env = &tools.Env{

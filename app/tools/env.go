@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 
 	"gatehouse/app/skills"
 	"gatehouse/browser"
@@ -34,6 +35,7 @@ type Env struct {
 	mu    sync.Mutex
 	saved map[string]savedSkill
 
+	document atomic.Pointer[readDocument]
 	recorded sync.Map // the versions of skills whose source is in the journal
 }
 

@@ -8,30 +8,54 @@ import (
 	"gatehouse/sandbox/guard"
 )
 
-var fileTools = []*Tool{fileListTool, fileReadTool, fileExportTool}
+var fileTools = []*Tool{fileListTool, fileReadTool, fileSearchTool, fileWriteTool, fileExportTool}
 
 var fileListTool = forScriptsToo(handle(newTool(Info{
 	Name:        "file_list",
 	Title:       "List the task's files",
-	Description: "Lists this task's files with their sizes. What the browser or fetch's save_as downloaded is under downloads/.",
+	Description: "Lists this task's files with their sizes: in/ is the person's folder (read-only), out/ is what you wrote, downloads/ is what the browser or save_as got.",
 	Hints:       Hints{ReadOnly: true},
-}, param{"path", text, optional, "A folder; all files by default."}), runFileList, recordFile))
+},
+	param{"path", text, optional, "A folder; all files by default."},
+	param{"offset", number, optional, "The next_offset of the page before."},
+), runFileList, recordFile))
 
 var fileReadTool = forScriptsToo(handle(newTool(Info{
 	Name:        "file_read",
 	Title:       "Read one of the task's files",
-	Description: "Returns a text file, in any usual encoding, a page at a time, or shows an image.",
+	Description: "Returns the text of a text, PDF, DOCX or XLSX file, a page at a time, or shows an image.",
 	Hints:       Hints{ReadOnly: true},
 },
-	param{"path", text, required, "From file_list, such as downloads/report.csv."},
+	param{"path", text, required, "From file_list, such as in/report.csv."},
 	param{"offset", number, optional, "The next_offset of the page before."},
 ), runFileRead, recordFile))
+
+var fileSearchTool = forScriptsToo(handle(newTool(Info{
+	Name:        "file_search",
+	Title:       "Search the task's files",
+	Description: "Finds lines in text files. It does not look inside PDF, DOCX or XLSX.",
+	Hints:       Hints{ReadOnly: true},
+},
+	param{"pattern", text, required, "A regular expression (RE2); letter case is ignored."},
+	param{"path", text, optional, "A file or folder; all files by default."},
+), runFileSearch, recordSearch))
+
+var fileWriteTool = forScriptsToo(handle(newTool(Info{
+	Name:        "file_write",
+	Title:       "Write a file of the task's",
+	Description: "Saves text under out/, making folders and replacing an earlier file. The person gets it only by file_export.",
+	Hints:       Hints{Idempotent: true},
+},
+	param{"path", text, required, "Such as out/report.md."},
+	param{"content", text, required, ""},
+), runFileWrite, recordWrite))
 
 var fileExportTool = forScriptsToo(handle(newTool(Info{
 	Name:  "file_export",
 	Title: "Hand files to the person",
 	Description: "Copies files out of the task into the person's folder, which is the only way that they get them. " +
-		"May wait for their approval. Replaces nothing, and returns where each file went.",
+		"May wait for their approval. out/x becomes x there: to change in/x, write and export out/x. Returns where each file went.",
+	Hints: Hints{Destructive: true},
 }, param{"paths", texts, required, "From file_list."}), runFileExport, recordExport))
 
 func forScriptsToo(tool *Tool) *Tool {
@@ -48,44 +72,54 @@ type exportArgs struct {
 	Paths []string `json:"paths"`
 }
 
-func runFileList(_ context.Context, env *Env, args fileArgs) Result {
-	listed, err := env.Files.List(args.Path)
+type searchArgs struct {
+	Pattern string `json:"pattern"`
+	Path    string `json:"path"`
+}
+
+type writeArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func runFileList(ctx context.Context, env *Env, args fileArgs) Result {
+	const pageSize = 500
+	listed, more, err := env.Files.ListPart(ctx, args.Path, int(args.Offset), pageSize)
 	if err != nil {
 		return Failure(err)
 	}
-	return Success(struct {
-		Files []files.File `json:"files"`
-	}{listed})
-}
-
-type textPage struct {
-	files.File
-	Encoding   string `json:"encoding"`
-	NextOffset int64  `json:"next_offset,omitempty"`
-	Note       string `json:"note,omitempty"`
-	Text       string `json:"text"`
-}
-
-func runFileRead(_ context.Context, env *Env, args fileArgs) Result {
-	// A page shrinks until it needs no cut, so that there is one way to go on.
-	for limit := int64(resultBudget * 3 / 4); ; limit /= 2 {
-		page, err := env.Files.Read(args.Path, args.Offset, limit)
-		if err != nil {
-			return Failure(err)
-		}
-		if page.Image != nil {
-			result := Success(page.File)
-			result.Images = []Image{{Type: page.ImageType, Data: page.Image}}
-			return result
-		}
-		shown := textPage{File: page.File, Encoding: page.Encoding, NextOffset: page.Next, Text: page.Text}
-		if page.Next > 0 {
-			shown.Note = "More follows: call file_read again with next_offset as offset."
-		}
-		if result := Success(shown); weigh(result.Value) <= resultBudget || limit < smallValue {
-			return result
-		}
+	page := struct {
+		NextOffset int64        `json:"next_offset,omitempty"`
+		Note       string       `json:"note,omitempty"`
+		Files      []files.File `json:"files"`
+	}{Files: listed}
+	if more {
+		page.NextOffset, page.Note = max(args.Offset, 0)+pageSize, "More follow: list one folder, or call file_list again with next_offset as offset."
 	}
+	return Success(page)
+}
+
+func runFileSearch(ctx context.Context, env *Env, args searchArgs) Result {
+	found, err := env.Files.Search(ctx, args.Pattern, args.Path)
+	if err != nil {
+		return Failure(err)
+	}
+	var note string
+	if found.Incomplete {
+		note = "The search ended early: narrow the pattern or the path."
+	}
+	return Success(struct {
+		files.Found
+		Note string `json:"note,omitempty"`
+	}{found, note})
+}
+
+func runFileWrite(ctx context.Context, env *Env, args writeArgs) Result {
+	file, err := env.Files.Write(ctx, args.Path, []byte(args.Content))
+	if err != nil {
+		return Failure(err)
+	}
+	return Success(file)
 }
 
 func runFileExport(ctx context.Context, env *Env, args exportArgs) Result {
@@ -101,6 +135,12 @@ func runFileExport(ctx context.Context, env *Env, args exportArgs) Result {
 func recordFile(env *Env, args fileArgs) any {
 	return fileArgs{recordedPath(env, args.Path), args.Offset}
 }
+
+// recordSearch leaves out the pattern, which may quote what is in a file.
+func recordSearch(env *Env, args searchArgs) any { return fileArgs{Path: recordedPath(env, args.Path)} }
+
+// recordWrite leaves the size and hash to the file's own row, which follows.
+func recordWrite(env *Env, args writeArgs) any { return fileArgs{Path: recordedPath(env, args.Path)} }
 
 func recordExport(env *Env, args exportArgs) any {
 	const most = 100

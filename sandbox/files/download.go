@@ -257,6 +257,7 @@ func (s *Space) publish(from, folder, name string) (string, error) {
 	if err := os.Rename(from, filepath.Join(dir, name)); err != nil {
 		return "", diskFault(err)
 	}
+	s.noteFolder()
 	return place{downloadsDir, path.Join(folder, name)}.String(), nil
 }
 

@@ -24,6 +24,9 @@ type Page struct {
 
 	Image     []byte
 	ImageType string // its media type
+
+	// Document is the usual extension of a PDF, DOCX or XLSX file, whose text is not for the core to get.
+	Document string
 }
 
 // Read returns an image, or the text in at most limit bytes from offset. A page
@@ -35,12 +38,16 @@ func (s *Space) Read(path string, offset, limit int64) (Page, error) {
 	}
 	defer file.Close()
 	page := Page{File: described}
-	if offset < 0 || offset > page.Size {
-		return Page{}, fault.New(fault.Invalid, "the offset %d is outside %s, which has %d bytes; start at 0", offset, page.Path, page.Size)
-	}
 	found, err := sniff(file, page.Size)
 	if err != nil {
 		return Page{}, diskFault(err)
+	}
+	if slices.Contains([]string{"pdf", "docx", "docm", "xlsx", "xlsm"}, found.extension) {
+		page.Document = found.extension
+		return page, nil
+	}
+	if offset < 0 || offset > page.Size {
+		return Page{}, fault.New(fault.Invalid, "the offset %d is outside %s, which has %d bytes; start at 0", offset, page.Path, page.Size)
 	}
 	if slices.Contains(imageTypes, found.extension) {
 		if page.Size > int64(MaxImage) {
@@ -55,11 +62,25 @@ func (s *Space) Read(path string, offset, limit int64) (Page, error) {
 	if err != nil {
 		return Page{}, diskFault(err)
 	}
-	if _, isText := asText(head); !isText || found.extension == "pdf" {
-		return Page{}, fault.New(fault.Invalid, "%s is %s, and only text and images can be read. "+
+	if _, isText := asText(head); !isText {
+		return Page{}, fault.New(fault.Invalid, "%s is %s, and only text, images, PDF, DOCX and XLSX can be read. "+
 			"Get the same data as CSV, JSON or text, or hand the file to the person with file_export", page.Path, found.words())
 	}
 	return page, diskFault(page.readText(file, head, offset, max(limit, utf8.UTFMax), s.guard.Mask))
+}
+
+// Of returns the page of a document's text that has at most limit bytes from offset.
+func (p *Page) Of(text string, offset, limit int64) (Page, error) {
+	page := Page{File: p.File, Encoding: p.Document}
+	if offset < 0 || offset > int64(len(text)) {
+		return Page{}, fault.New(fault.Invalid, "the offset %d is outside the text of %s, which has %d bytes; start at 0", offset, p.Path, len(text))
+	}
+	if text = text[offset:]; int64(len(text)) > limit {
+		text = text[:utf8Text.pageEnd([]byte(text[:limit]))]
+		page.Next = offset + int64(len(text))
+	}
+	page.Text = strings.ToValidUTF8(text, "")
+	return page, nil
 }
 
 func (p *Page) readText(file io.ReaderAt, head []byte, offset, limit int64, mask func(string) string) error {

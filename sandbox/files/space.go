@@ -1,8 +1,8 @@
-// Package files holds a task's files: it admits downloads, lets the agent list
-// and read those that passed, makes the copies for an upload, and exports.
+// Package files holds a task's files: it shows the person's input folder, admits
+// downloads, keeps the agent's output, makes the copies for an upload, and exports.
 //
-// The agent names a file by a path that begins with its area, as in
-// downloads/report.pdf. Each area is an os.Root of its own. What has not passed
+// The agent names a file by a path that begins with its area: in/, out/ or
+// downloads/. Each area is an os.Root of its own. What has not passed
 // yet, and the copies for uploads, lie in a staging folder that is in no area.
 //
 // Errors carry a *fault.Error for the agent, and name no real path of the task.
@@ -23,8 +23,12 @@ import (
 	"gatehouse/sandbox/guard"
 )
 
+// inDir is the area that shows the person's folder.
+const inDir = "in"
+
 // The folders inside a task's own.
 const (
+	backupsDir   = "backups"
 	downloadsDir = "downloads"
 	outDir       = "out"
 	stagingDir   = "staging"
@@ -35,18 +39,30 @@ type Config struct {
 	// Dir is the task's folder. It is made when it is first needed.
 	Dir   string
 	Guard *guard.Guard
+	// Folder, if set, stands in place of the policy's files.input.
+	Folder string
+	// Own is Gatehouse's own folders and files, which are never read or written.
+	Own []string
 }
 
 // Space is one task's files. It is safe for concurrent use.
 type Space struct {
-	dir   string
-	guard *guard.Guard
-	// areas gives the real folder of each first part of a path.
+	dir    string
+	guard  *guard.Guard
+	folder string
+	own    []string
+	// reopened is set for the person's review after the task, which may name exportTo.
+	reopened bool
+	exportTo string
+	// areas gives the real folders of out/ and downloads/.
 	areas       map[string]string
 	scanTurn    chan struct{} // a scanner can take a gigabyte, so one runs at a time
 	scanTimeout time.Duration
 	writeTurn   chan struct{}
 	entries     int // the files and folders in out/, under writeTurn
+
+	folderNoted sync.Once
+	noting      sync.Mutex
 
 	mu     sync.Mutex
 	closed bool
@@ -64,19 +80,28 @@ var errEnded = fault.New(fault.Stopped, "the task has ended")
 
 // Open returns the files of a task that begins now.
 func Open(config Config) *Space {
-	s := &Space{guard: config.Guard, scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, writeTurn: make(chan struct{}, 1), staged: map[string]int64{}}
-	dir, err := filepath.Abs(config.Dir)
-	if s.closed = config.Dir == "" || err != nil; s.closed {
+	s := newSpace(config)
+	if s.closed {
 		return s
 	}
 	// IDs start again once the journal is deleted, and an earlier task's files are not this one's.
-	s.dir, s.areas = dir, map[string]string{}
-	for _, area := range []string{downloadsDir, outDir} {
-		folder := filepath.Join(dir, area)
+	_ = os.Remove(filepath.Join(s.dir, notesFile))
+	for area, folder := range s.areas {
 		if aside := folder + "-" + rand.Text()[:8]; exists(folder) && os.Rename(folder, aside) != nil {
-			folder = aside
+			s.areas[area] = aside
 		}
-		s.areas[area] = folder
+	}
+	return s
+}
+
+func newSpace(config Config) *Space {
+	s := &Space{
+		guard: config.Guard, folder: config.Folder, own: config.Own, staged: map[string]int64{},
+		scanTurn: make(chan struct{}, 1), scanTimeout: ScanTimeout, writeTurn: make(chan struct{}, 1),
+	}
+	dir, err := filepath.Abs(config.Dir)
+	if s.closed = config.Dir == "" || err != nil; !s.closed {
+		s.dir, s.areas = dir, map[string]string{downloadsDir: filepath.Join(dir, downloadsDir), outDir: filepath.Join(dir, outDir)}
 	}
 	return s
 }
@@ -93,8 +118,7 @@ func (s *Space) Close() (kept []string) {
 		s.guard.Unstore(size)
 	}
 	clear(s.staged)
-	listed, _ := s.List("") // what cannot be listed is kept all the same
-	for _, file := range listed {
+	for _, file := range s.kept() {
 		kept = append(kept, file.Path)
 	}
 	tidy(s.dir)

@@ -116,8 +116,11 @@ func TestReadingWhatIsNotText(t *testing.T) {
 	}
 	_, err := task.Read(save(t, task, "big.png", png+strings.Repeat("\x00", int(files.MaxImage))), 0, 99)
 	wantFault(t, err, fault.Limit, "at most 3.5 MiB")
-	_, err = task.Read(save(t, task, "a.pdf", pdf), 0, 99)
-	wantFault(t, err, fault.Invalid, "is pdf, and only text and images")
+	if page, err := task.Read(save(t, task, "a.pdf", pdf), 0, 99); err != nil || page.Document != "pdf" || page.Text != "" {
+		t.Errorf("got %+v, %v", page, err)
+	}
+	_, err = task.Read(save(t, task, "a.zip", zipOf("a.txt")), 0, 99)
+	wantFault(t, err, fault.Invalid, "is zip, and only text")
 	_, err = task.Read(save(t, task, "a.txt", "abc"), 4, 99)
 	wantFault(t, err, fault.Invalid, "has 3 bytes")
 	_, err = task.Read("downloads", 0, 99)
@@ -159,7 +162,7 @@ func TestAReusedIDShowsNoEarlierFile(t *testing.T) {
 	earlier := filestest.New(t, "")
 	save(t, earlier, "a.txt", "private")
 	earlier.Close()
-	if listed, err := files.Open(files.Config{Dir: earlier.Dir()}).List(""); err != nil || len(listed) > 0 || len(filestest.OnDisk(earlier.Dir())) != 1 {
+	if listed, err := files.Open(files.Config{Dir: earlier.Dir()}).List("downloads"); err != nil || len(listed) > 0 || len(filestest.OnDisk(earlier.Dir())) != 1 {
 		t.Errorf("got %v, %v", listed, err)
 	}
 }

@@ -23,7 +23,8 @@ const (
 	maxDepth   = 16
 )
 
-// ReadAll returns a whole file as it is saved, unless it has more than limit bytes.
+// ReadAll returns a whole file as it is saved, but for any credential in it,
+// unless it has more than limit bytes.
 func (s *Space) ReadAll(path string, limit int64) ([]byte, error) {
 	file, described, err := s.open(path)
 	if err != nil {
@@ -39,7 +40,22 @@ func (s *Space) ReadAll(path string, limit int64) ([]byte, error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		err = nil // it has shrunk
 	}
-	return data[:n], diskFault(err)
+	if err != nil {
+		return nil, diskFault(err)
+	}
+	return s.masked(data[:n]), nil
+}
+
+// masked hides credentials before a script has them, since it could disguise them from any later check.
+func (s *Space) masked(data []byte) []byte {
+	text, mark := string(data), ""
+	if set, wide := wideCharset(data[:min(len(data), headSize)]); wide {
+		text, mark = string(set.decode(data)), "\ufeff"
+	}
+	if masked := s.guard.Mask(text); masked != text {
+		return []byte(mark + masked)
+	}
+	return data
 }
 
 // Write saves a file under out/, whole or not at all, making its folders and
@@ -71,6 +87,7 @@ func (s *Space) Write(ctx context.Context, given string, data []byte) (File, err
 	}
 	s.guard.Unstore(max(0, before-size))
 	s.entries += added
+	s.noteFolder()
 	file := File{Path: p.String(), Size: size, SHA256: guard.Hash(data)}
 	s.guard.Recorder.Append("file", file)
 	return file, nil

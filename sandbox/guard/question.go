@@ -110,6 +110,8 @@ type ShownFile struct {
 	SHA256 string `json:"sha256"`
 	// To is where it would go: a path, or for an upload an origin.
 	To string `json:"to,omitempty"`
+	// Backup is where the file that it would replace is kept.
+	Backup string `json:"backup,omitempty"`
 }
 
 // Choice is the person's reply. Anything but Allow refuses.

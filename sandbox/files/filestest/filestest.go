@@ -35,13 +35,17 @@ type Task struct {
 }
 
 // New returns a task under that policy, to which the version line is added.
-func New(t testing.TB, policy string) *Task {
+func New(t testing.TB, policy string) *Task { return NewWith(t, policy, files.Config{}) }
+
+// NewWith is New with a Folder or Own.
+func NewWith(t testing.TB, policy string, config files.Config) *Task {
 	task := &Task{t: t}
 	task.SetPolicy(policy)
-	task.Space = files.Open(files.Config{Dir: filepath.Join(t.TempDir(), "t1"), Guard: guard.New(guard.Config{
+	config.Dir, config.Guard = filepath.Join(t.TempDir(), "t1"), guard.New(guard.Config{
 		Rules: task.rules.Load, Recorder: task, Approver: task,
 		Mask: func(text string) string { return strings.ReplaceAll(text, Secret, "[secret]") },
-	})})
+	})
+	task.Space = files.Open(config)
 	return task
 }
 

@@ -1,0 +1,117 @@
+// Package kept lets the person review and export the files that tasks have
+// left behind. It needs no running core.
+package kept
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gatehouse/app/config"
+	"gatehouse/app/home"
+	"gatehouse/app/journal"
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/files"
+	"gatehouse/sandbox/guard"
+	"gatehouse/vault"
+)
+
+// Own returns Gatehouse's own folders and files, which no task may read or write.
+func Own(h home.Home) []string {
+	own := []string{h.Config, h.Data, h.Run()}
+	if key := os.Getenv(vault.KeyFileVariable); key != "" {
+		if path, err := filepath.Abs(key); err == nil {
+			own = append(own, path)
+		}
+	}
+	return own
+}
+
+// Task is a task with its files that were never exported.
+type Task struct {
+	journal.Summary
+	Files []files.File `json:"files"`
+}
+
+// List returns the tasks that have such files, oldest first.
+func List(ctx context.Context, h home.Home, db *sql.DB) ([]Task, error) {
+	tasks, err := journal.Tasks(ctx, db)
+	var list []Task
+	for _, task := range tasks {
+		if waiting := files.Reopen(files.Config{Dir: filepath.Join(h.Tasks(), task.ID)}, "").Unexported(); len(waiting) > 0 {
+			list = append(list, Task{task, waiting})
+		}
+	}
+	return list, err
+}
+
+// Request says what to export.
+type Request struct {
+	Task string
+	// Paths are as the agent names them. With none, it is all that was never exported.
+	Paths []string
+	// To, if set, is an absolute path that stands in place of the task's own export folder.
+	To string
+	// Approver is shown the review.
+	Approver guard.Approver
+}
+
+// Export copies a task's files out once the approver has allowed it, and records
+// that in the journal. With an error, it still returns the files that did leave.
+func Export(ctx context.Context, h home.Home, db *sql.DB, request Request) (exported []guard.ShownFile, err error) {
+	tasks, err := journal.Tasks(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(tasks, func(task journal.Summary) bool { return task.ID == request.Task })
+	if i < 0 {
+		return nil, fault.New(fault.NotFound, "there is no task %.80q; `gatehouse export` lists those that have files", request.Task)
+	}
+	rules, err := config.LoadRules(h, tasks[i].Workspace)
+	if err != nil {
+		return nil, err
+	}
+	record := recorder{journal.New(db), request.Task}
+	defer func() { err = errors.Join(err, record.journal.Close()) }()
+	reviewer := guard.New(guard.Config{Rules: func() *policies.Rules { return rules }, Recorder: record, Approver: request.Approver})
+	defer reviewer.Close()
+	space := files.Reopen(files.Config{Dir: filepath.Join(h.Tasks(), request.Task), Guard: reviewer, Own: Own(h)}, request.To)
+	paths := request.Paths
+	if len(paths) == 0 {
+		for _, file := range space.Unexported() {
+			paths = append(paths, file.Path)
+		}
+	}
+	for batch := range slices.Chunk(paths, files.MaxPaths) {
+		done, err := space.Export(ctx, batch)
+		if exported = append(exported, done...); err != nil {
+			return exported, err
+		}
+	}
+	return exported, nil
+}
+
+// recorder writes rows outside any task, since the task's own chain is sealed.
+type recorder struct {
+	journal *journal.Journal
+	task    string
+}
+
+func (r recorder) Append(rowType string, fields any) {
+	row := map[string]any{}
+	if data, err := json.Marshal(fields); err != nil || json.Unmarshal(data, &row) != nil {
+		row["error"] = "the row could not be encoded"
+	}
+	row["of_task"] = r.task
+	r.journal.Note(rowType, row)
+}
+
+func (r recorder) Commit(rowType string, fields any) error {
+	r.Append(rowType, fields)
+	return r.journal.Flush()
+}

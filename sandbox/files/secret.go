@@ -1,0 +1,143 @@
+package files
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
+
+	"gatehouse/internal/plain"
+)
+
+// keyHead is how much of a file's start is searched for a private key.
+const keyHead = 32 << 10
+
+var (
+	// secretNames are the files and folders that hold credentials, in lower case.
+	secretNames = []string{
+		".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".password-store", ".terraform.d", ".vault-token", ".pki",
+		".git", ".git-credentials", ".gitconfig", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".s3cfg", ".boto",
+		".bash_history", ".zsh_history", "credentials", ".credentials", "credentials.json", ".credentials.json", "credentials.toml",
+		"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", "token.json", "kubeconfig", "wallet.dat", "keychains", "keyrings",
+		".mozilla", ".thunderbird", "login data", "local state", "key3.db", "key4.db", "logins.json", "cookies.sqlite", "cookies.txt", "cookies.binarycookies",
+	}
+	secretStarts  = []string{".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "client_secret", ".gatehouse"}
+	secretEndings = []string{
+		".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".keychain", ".keychain-db", ".ovpn", ".tfstate", ".tfstate.backup",
+	}
+	// secretPairs are folders whose own name is too common to hide everywhere.
+	secretPairs = []string{".config/gh", ".config/gcloud", ".config/rclone", ".config/op", ".config/sops", ".config/git"}
+	// profileFiles show that a folder, whatever its name, is a browser's profile or a home of Gatehouse's.
+	profileFiles = []string{"Local State", "Login Data", "key4.db", "cookies.sqlite", "gatehouse.db"}
+	keyMarks     = []string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", "PRIVATE KEY ----", "AGE-SECRET-KEY-", "PUTTY-USER-KEY-FILE-", "AWS_SECRET_ACCESS_KEY"}
+
+	// shortName is Windows' second name for a file, as ENV~1 is for .env.
+	shortName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^.]{1,6}~\d+(\.[^.]{1,3})?$`) })
+)
+
+// folded returns a name as the most lenient file system compares it.
+func folded(name string) string {
+	return strings.ToLower(strings.ToUpper(strings.Map(func(r rune) rune {
+		if !plain.Visible(r) {
+			return -1
+		}
+		return r
+	}, norm.NFKC.String(name))))
+}
+
+// secretPath reports whether any part of a path with / in it is named as secrets are.
+func secretPath(name string) bool {
+	var parent string
+	for part := range strings.SplitSeq(folded(name), "/") {
+		if slices.Contains(secretNames, part) || slices.Contains(secretPairs, parent+"/"+part) ||
+			slices.ContainsFunc(secretStarts, func(start string) bool { return strings.HasPrefix(part, start) }) ||
+			slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(part, ending) }) {
+			return true
+		}
+		parent = part
+	}
+	return false
+}
+
+// holdsKey reports whether a file has a private key near its start. One that cannot be read may.
+func holdsKey(file io.ReaderAt, size int64) bool {
+	head, err := readAt(file, 0, min(size, keyHead))
+	letters := head[:0]
+	for _, b := range head {
+		if 'a' <= b && b <= 'z' {
+			b -= 'a' - 'A'
+		}
+		if b != 0 { // which is all that UTF-16 adds
+			letters = append(letters, b)
+		}
+	}
+	return err != nil || slices.ContainsFunc(keyMarks, func(mark string) bool { return bytes.Contains(letters, []byte(mark)) })
+}
+
+func isProfile(lstat func(string) (fs.FileInfo, error), dir string) bool {
+	return slices.ContainsFunc(profileFiles, func(name string) bool {
+		_, err := lstat(path.Join(dir, name))
+		return err == nil
+	})
+}
+
+// tree is an open folder, in which only plain files and folders can be reached.
+type tree struct {
+	*os.Root
+	// personal is set if it is the person's folder, whose secrets are hidden.
+	personal bool
+	own      []fs.FileInfo
+}
+
+// shows reports whether an entry may be reached, given that its folder may.
+func (t tree) shows(name string, info fs.FileInfo) bool {
+	switch {
+	case !info.IsDir() && !info.Mode().IsRegular():
+		return false
+	case !t.personal:
+		return true
+	case secretPath(name), isAmong(info, t.own), strings.Contains(name, "~") && shortName().MatchString(path.Base(name)):
+		return false
+	}
+	return !info.IsDir() || !isProfile(t.Lstat, name)
+}
+
+// reach describes an entry. It fails with errHidden if the entry, or a folder on the way, may not be reached.
+func (t tree) reach(name string) (info fs.FileInfo, err error) {
+	var reached string
+	for part := range strings.SplitSeq(name, "/") {
+		reached = path.Join(reached, part)
+		if info, err = t.Lstat(reached); err != nil {
+			return nil, err
+		} else if !t.shows(reached, info) {
+			return nil, errHidden
+		}
+	}
+	return info, nil
+}
+
+// openSeen opens the plain file that was seen under a name, unless it proves to be a secret.
+func (t tree) openSeen(name string, seen fs.FileInfo) (*os.File, fs.FileInfo, error) {
+	file, err := t.OpenFile(name, os.O_RDONLY|noWait, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A file with a second name may be a secret under that one.
+	info, err := file.Stat()
+	if err != nil || !os.SameFile(info, seen) || !info.Mode().IsRegular() || t.personal && (hardLinked(file, info) || holdsKey(file, info.Size())) {
+		file.Close()
+		return nil, nil, errHidden
+	}
+	return file, info, nil
+}
+
+func isAmong(info fs.FileInfo, others []fs.FileInfo) bool {
+	return slices.ContainsFunc(others, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+}
