@@ -51,7 +51,7 @@ func (c *client) exchange(parent context.Context, body object, r reader) (Reply,
 	a.watchdog = time.AfterFunc(c.silence, func() { cancel(fmt.Errorf("the server was silent for %v", c.silence)) })
 	defer a.watchdog.Stop()
 
-	res, err := c.sdk(ctx, a, c.format.path(), data)
+	res, err := c.format.post(ctx, a, data)
 	if err == nil {
 		defer res.Body.Close()
 		var reply Reply

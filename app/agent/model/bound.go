@@ -105,7 +105,7 @@ func (h hasher) addMessage(m Message) {
 
 func (c *client) turnDigest(m Message) digest {
 	h := hasher{sha256.New()}
-	h.add(c.origin, c.format.path())
+	h.add(c.base, c.name, fmt.Sprintf("%T", c.format))
 	h.addMessage(m)
 	return digest(h.Sum(nil))
 }

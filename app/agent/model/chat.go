@@ -17,8 +17,6 @@ type chat struct {
 	limitField atomic.Pointer[string]
 }
 
-func (*chat) path() string { return "chat/completions" }
-
 func (f *chat) body(req Request) object {
 	var turns, tools []object
 	if req.System != "" {

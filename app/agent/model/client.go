@@ -35,7 +35,7 @@ const (
 
 // format is one wire format.
 type format interface {
-	path() string
+	post(ctx context.Context, via *attempt, body []byte) (*http.Response, error)
 	// body is the request in this format. It uses each State as it finds it.
 	body(req Request) object
 	reader(onText func(string)) reader
@@ -44,9 +44,8 @@ type format interface {
 type client struct {
 	format format
 	name   string
-	origin string // the server and model, which a State is good for
+	base   string
 	key    string
-	sdk    sdk
 
 	http             *http.Client
 	silence, longest time.Duration
@@ -63,19 +62,18 @@ func New(cfg Config) (Client, error) {
 		return nil, err
 	}
 	c := &client{
-		name: s.Name, origin: base.String() + " " + s.Name, key: key, http: httpClient(cfg.HTTP, base),
+		name: s.Name, base: base.String(), key: key, http: httpClient(cfg.HTTP, base),
 		silence: cmp.Or(cfg.Silence, 10*time.Minute), longest: cmp.Or(cfg.Longest, time.Hour),
 	}
-	vendor, sdkFor := isHost(base, openAIHost), openAISDK
+	vendor := isHost(base, openAIHost)
 	switch {
 	case s.Provider == "anthropic":
-		c.format, sdkFor = messages{s.Name}, anthropicSDK
+		c.format = messages{s.Name}
 	case s.API == "responses", s.API == "" && vendor:
 		c.format = responses{s.Name, vendor}
 	default:
 		c.format = &chat{name: s.Name, vendor: vendor}
 	}
-	c.sdk = sdkFor(base.String(), key)
 	return c, nil
 }
 

@@ -10,8 +10,6 @@ import (
 // messages is Anthropic's Messages format.
 type messages struct{ name string }
 
-func (messages) path() string { return "v1/messages" }
-
 func (f messages) body(req Request) object {
 	body := object{"model": f.name, "max_tokens": req.MaxOutput, "stream": true}
 	if system := anthropicBlocks(req.System, nil); system != nil {

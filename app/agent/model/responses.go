@@ -12,8 +12,6 @@ type responses struct {
 	vendor bool
 }
 
-func (responses) path() string { return "responses" }
-
 func (f responses) body(req Request) object {
 	var input, tools []object
 	for _, m := range req.Messages {

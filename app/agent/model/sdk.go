@@ -10,39 +10,47 @@ import (
 	"github.com/openai/openai-go/v3"
 	openaioption "github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/ssestream"
+	openairesponses "github.com/openai/openai-go/v3/responses"
 )
 
-// sdk posts a body through a vendor's library, which adds the headers that the vendor wants. The bodies are not the
-// libraries' types, which cannot tell a missing count from zero and have no place for other servers' fields.
-type sdk func(ctx context.Context, via *attempt, path string, body []byte) (*http.Response, error)
+// The vendors' libraries make the requests, and add the headers that each vendor wants. Only single services are used:
+// a whole client reads the environment, and links tens of megabytes of other services into the program. The bodies
+// are not the libraries' types, which have no place for other servers' fields.
 
-func anthropicSDK(base, key string) sdk {
-	return func(ctx context.Context, via *attempt, path string, body []byte) (res *http.Response, err error) {
-		options := []anthropicoption.RequestOption{
-			anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithoutOpenTelemetry(),
-			anthropicoption.WithBaseURL(base), anthropicoption.WithHTTPClient(via), anthropicoption.WithMaxRetries(0),
-		}
-		if key != "" {
-			options = append(options, anthropicoption.WithAPIKey(key))
-		}
-		c := anthropic.NewClient(options...)
-		err = c.Post(ctx, path, body, &res)
-		return res, err
+func (messages) post(ctx context.Context, via *attempt, body []byte) (res *http.Response, err error) {
+	options := []anthropicoption.RequestOption{
+		anthropicoption.WithBaseURL(via.client.base), anthropicoption.WithHTTPClient(via),
+		anthropicoption.WithMaxRetries(0), anthropicoption.WithoutOpenTelemetry(),
+		anthropicoption.WithRequestBody("application/json", body), anthropicoption.WithResponseInto(&res),
 	}
+	if key := via.client.key; key != "" {
+		options = append(options, anthropicoption.WithAPIKey(key))
+	}
+	err = new(anthropic.MessageService).NewStreaming(ctx, anthropic.MessageNewParams{}, options...).Err()
+	return res, err
 }
 
-func openAISDK(base, key string) sdk {
-	return func(ctx context.Context, via *attempt, path string, body []byte) (res *http.Response, err error) {
-		// A literal, since the constructor reads the environment.
-		c := openai.Client{Options: []openaioption.RequestOption{
-			openaioption.WithBaseURL(base), openaioption.WithHTTPClient(via), openaioption.WithMaxRetries(0),
-		}}
-		if key != "" {
-			c.Options = append(c.Options, openaioption.WithAPIKey(key))
-		}
-		err = c.Post(ctx, path, body, &res)
-		return res, err
+func (responses) post(ctx context.Context, via *attempt, body []byte) (res *http.Response, err error) {
+	options := openAIOptions(via, body, &res)
+	err = new(openairesponses.ResponseService).NewStreaming(ctx, openairesponses.ResponseNewParams{}, options...).Err()
+	return res, err
+}
+
+func (*chat) post(ctx context.Context, via *attempt, body []byte) (res *http.Response, err error) {
+	options := openAIOptions(via, body, &res)
+	err = new(openai.ChatCompletionService).NewStreaming(ctx, openai.ChatCompletionNewParams{}, options...).Err()
+	return res, err
+}
+
+func openAIOptions(via *attempt, body []byte, res **http.Response) []openaioption.RequestOption {
+	options := []openaioption.RequestOption{
+		openaioption.WithBaseURL(via.client.base), openaioption.WithHTTPClient(via), openaioption.WithMaxRetries(0),
+		openaioption.WithRequestBody("application/json", body), openaioption.WithResponseInto(res),
 	}
+	if key := via.client.key; key != "" {
+		options = append(options, openaioption.WithAPIKey(key))
+	}
+	return options
 }
 
 // events yields the data of each server-sent event, and last the error that ended them, if any.

@@ -121,13 +121,13 @@ func (s *Server) Requests() []Received {
 type object = map[string]any
 
 var wires = map[Format]struct {
-	path, keyHeader, keyPrefix string
-	read                       func(*checker, []byte) model.Request
-	events                     func(Turn) (body, end []object)
+	path   string
+	read   func(*checker, []byte) model.Request
+	events func(Turn) (body, end []object)
 }{
-	Anthropic: {"/v1/messages", "X-Api-Key", "", readAnthropic, anthropicEvents},
-	Responses: {"/v1/responses", "Authorization", "Bearer ", readResponses, responsesEvents},
-	Chat:      {"/v1/chat/completions", "Authorization", "Bearer ", readChat, chatEvents},
+	Anthropic: {"/v1/messages", readAnthropic, anthropicEvents},
+	Responses: {"/v1/responses", readResponses, responsesEvents},
+	Chat:      {"/v1/chat/completions", readChat, chatEvents},
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -136,7 +136,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	if key := r.Header.Get(wire.keyHeader); key != wire.keyPrefix+s.Key && key+s.Key != "" {
+	if key := r.Header.Get("Authorization"); key != "Bearer "+s.Key && key+s.Key != "" {
 		refuse(w, Turn{Status: http.StatusUnauthorized, Error: "Incorrect API key provided: " + key})
 		return
 	}
