@@ -86,7 +86,7 @@ func (s *scanner) rows(most int) (rows []row, err error) {
 			store = make([]Cell, max(len(filled), min(total, 4096)))
 		}
 		n := copy(store, filled)
-		rows, store = append(rows, row{line, store[:n:n]}), store[n:]
+		rows, store = append(rows, row{line, s.line, store[:n:n]}), store[n:]
 	}
 	return rows, nil
 }

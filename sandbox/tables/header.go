@@ -79,7 +79,7 @@ func findHeader(rows []row) (int, error) {
 	at := max(0, slices.IndexFunc(rows, func(r row) bool { return len(r.cells) >= width && r.filled() >= min(2, width) && !r.isCaption() }))
 	if at > 0 {
 		above := rows[at-1]
-		touches := above.line == rows[at].line-1
+		touches := above.last == rows[at].line-1
 		mayHead := above.filled() > 1 && !above.isCaption() && !above.hasFigures()
 		switch {
 		case mayHead && rows[at].hasFigures() && looksLikeData(rows[at:]): // the last columns have no names
@@ -88,10 +88,15 @@ func findHeader(rows []row) (int, error) {
 			return 0, unclear(rows[0], rows[at])
 		}
 	}
+	return checkHeader(rows, at, width)
+}
+
+// checkHeader makes sure of the likeliest header.
+func checkHeader(rows []row, at, width int) (int, error) {
 	// Notes above a table may be as wide as it is, and then only an empty line sets them off.
 	for i := at + 1; i < min(len(rows), titleRows); i++ {
-		if r := rows[i]; r.line > rows[i-1].line+1 && r.filled() >= rows[at].filled() && opensFigures(rows[i:]) && !r.repeats(rows[at]) {
-			if r.filled() == rows[at].filled() && (width > 1 || i > 3) {
+		if r := rows[i]; r.line > rows[i-1].last+1 && r.filled() >= rows[at].filled() && opensFigures(rows[i:]) && !r.repeats(rows[at]) {
+			if width > 1 || i > 3 {
 				return 0, unclear(rows[at], r)
 			}
 			return i, nil

@@ -121,7 +121,7 @@ func (b *workbook) put(rows []row, line, column int, cell Cell) ([]row, error) {
 		return nil, fmt.Errorf("a cell of row %d is in no column", line)
 	}
 	if len(rows) == 0 || rows[len(rows)-1].line != line {
-		rows = append(rows, row{line: line})
+		rows = append(rows, row{line: line, last: line})
 	}
 	r := &rows[len(rows)-1]
 	if more := column + 1 - len(r.cells); more > 0 {

@@ -34,8 +34,8 @@ type Cell struct {
 
 // row is a row that is not empty, without the empty cells at its end.
 type row struct {
-	line  int // where it begins, from 1
-	cells []Cell
+	line, last int // the lines where it begins and ends, from 1
+	cells      []Cell
 }
 
 // NoHeader, as Options.Header, says that every row is data.
@@ -65,6 +65,9 @@ type Column struct {
 
 // Read reads a table. The content decides its format, since exports are often misnamed.
 func Read(name string, data []byte, options Options) (Table, error) {
+	if len(data) == 0 {
+		return Table{}, invalid("it is empty, as a failed export is; get it again")
+	}
 	read := readDelimited
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte(oldOffice)) {
 		read = readSheet
