@@ -66,8 +66,8 @@ func TestADownloadIsReadInPagesAndLeavesOnlyWithApproval(t *testing.T) {
 		t.Errorf("exported %q", filestest.OnDisk(to))
 	}
 	agent.call("task_end", nil).ok("отчёт.csv")
-	if kept := filestest.OnDisk(filepath.Join(w.home, "tasks")); len(kept) != 2 {
-		t.Errorf("kept %q", kept)
+	if waiting := w.ok("export"); !strings.Contains(waiting, "downloads/logo.png") || strings.Contains(waiting, "отчёт.csv") {
+		t.Errorf("never exported: %s", waiting)
 	}
 	if !slices.ContainsFunc(w.rows("log"), func(row map[string]any) bool { return row["type"] == "download" && row["sha256"] == hash }) {
 		t.Error("the journal has no row of the download")
