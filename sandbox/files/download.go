@@ -249,6 +249,9 @@ func (s *Space) publish(from, folder, name string) (string, error) {
 	if s.closed {
 		return "", errEnded
 	}
+	if s.downloads++; s.downloads > maxEntries {
+		return "", fault.New(fault.Limit, "a task may keep %d downloads; export what you have, and end the task", maxEntries)
+	}
 	dir := filepath.Join(s.areas[downloadsDir], filepath.FromSlash(folder))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", diskFault(err)

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// maxDiffed is the largest file of which a diff is made.
-	maxDiffed = 4 << 20
+	// A diff is made of files up to these.
+	maxDiffed      = 4 << 20
+	maxDiffedLines = 200_000
 	// maxReview is shared among an export's files, of which each gets at least minReview.
 	maxReview = 512 << 10
 	minReview = 4 << 10
@@ -91,7 +92,7 @@ func review(file *outgoing, before, next *version, room int, mask func(string) s
 	switch old, oldForm := before.text(); {
 	case form == "" || oldForm == "":
 		body = fmt.Sprintf("Was: %s\nNow: %s", before, next)
-	case !before.whole() || !next.whole():
+	case !before.whole() || !next.whole() || max(strings.Count(old, "\n"), strings.Count(text, "\n")) > maxDiffedLines:
 		body = fmt.Sprintf("Was: %s\nNow: %s\nThat is too large to compare. It begins:\n%s", before, next, beginning(mask(text)))
 	default:
 		if form != oldForm {

@@ -64,9 +64,10 @@ type Space struct {
 	folderNoted sync.Once
 	noting      sync.Mutex
 
-	mu     sync.Mutex
-	closed bool
-	staged map[string]int64 // the size of each copy for an upload
+	mu        sync.Mutex
+	closed    bool
+	downloads int
+	staged    map[string]int64 // the size of each copy for an upload
 }
 
 // File is one of a task's files.

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// maxEntries bounds the files and folders in out/, since empty ones cost nothing of limits.disk.
+	// maxEntries bounds what is in out/, and in downloads/, since empty ones cost nothing of limits.disk.
 	maxEntries = 10000
 	maxDepth   = 16
 )
