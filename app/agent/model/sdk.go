@@ -13,9 +13,9 @@ import (
 	openairesponses "github.com/openai/openai-go/v3/responses"
 )
 
-// The vendors' libraries make the requests, and add the headers that each vendor wants. Only single services are used:
-// a whole client reads the environment, and links tens of megabytes of other services into the program. The bodies
-// are not the libraries' types, which have no place for other servers' fields.
+// The vendors' libraries make the requests, and add the headers that each vendor wants. Only single services are used,
+// since a whole client reads the environment. The bodies are not the libraries' types, which have no place for other
+// servers' fields.
 
 func (messages) post(ctx context.Context, via *attempt, body []byte) (res *http.Response, err error) {
 	options := []anthropicoption.RequestOption{
