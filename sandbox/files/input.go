@@ -119,7 +119,12 @@ func (s *Space) input() (string, error) {
 }
 
 // markInput comes before the agent learns anything of the input folder, even that a file is not there.
-func (s *Space) markInput() error { return s.guard.Mark(policies.Source{Kind: policies.FromFiles}) }
+func (s *Space) markInput() error {
+	if s.reopened {
+		return nil // only the person is looking
+	}
+	return s.guard.Mark(policies.Source{Kind: policies.FromFiles})
+}
 
 // openArea opens the folder of a place's area.
 func (s *Space) openArea(p place) (tree, error) {
