@@ -1,7 +1,7 @@
 # `make demo` shows what Gatehouse does, and `make test` checks all of it.
 
 VERSION ?= $(shell test -e .git && git describe --tags --always --dirty 2>/dev/null)
-LDFLAGS := $(if $(VERSION),-X gatehouse/internal/version.Version=$(VERSION))
+LDFLAGS := -s -w $(if $(VERSION),-X gatehouse/internal/version.Version=$(VERSION))
 EXE     := $(shell go env GOEXE 2>/dev/null)
 
 LINT_VERSION := 2.15.0

@@ -44,7 +44,7 @@ func build(folder, name string, cgo bool) (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	command := exec.Command("go", "build", "-o", path, "../cmd/"+name)
+	command := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "../cmd/"+name)
 	command.Env = append(os.Environ(), "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[cgo])
 	if out, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", name, err, out)
