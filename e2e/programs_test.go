@@ -67,3 +67,20 @@ func (a *agent) settled(tool string, arguments args) result {
 	}
 	return got
 }
+
+func TestFileReadGivesAPDFsTextAndSurvivesABrokenOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	printed, err := os.ReadFile("../sandbox/documents/testdata/printed.pdf")
+	must(t, err)
+	site := w.withSite("[limits]\nscript_time = \"80s\"")
+	site.serveFile("/cut", string(printed[:300]))
+	site.serveFile("/whole", string(printed))
+	agent := w.agent()
+	read := func(name string) result {
+		agent.call("fetch", saveAs(site.URL+"/"+name, name+".pdf")).ok()
+		return agent.settled("file_read", args{"path": "downloads/" + name + ".pdf"})
+	}
+	read("cut").fails("invalid", "cut.pdf", "damaged")
+	read("whole").ok("Чай 1 234,50", "[Page 2 has no text]")
+}
