@@ -136,3 +136,20 @@ func TestHidingAFileToolDeniesItToScripts(t *testing.T) {
 	}
 	agent.script(`return (await api.files.list()).map((file) => file.path)`).ok(`["in/a.csv"]`)
 }
+
+func TestACredentialInAFileDoesNotReachAScript(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop := w.withShop("")
+	const text = "key\nfirst " + shopKey + "\n"
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
+	must(t, err)
+	w.withTables(t, map[string][]byte{"a.csv": []byte(text), "wide.csv": wide}, shopPolicy(shop, ""))
+	agent := w.agent()
+	// The mask knows the credentials that the core has read.
+	agent.script(`await api.fetch_with_oauth("shop", "/v1/orders")`).ok()
+	// In capitals, the key would pass the mask on the result.
+	for _, name := range []string{"a.csv", "wide.csv"} {
+		agent.script(`return (await api.files.table("in/` + name + `"))[0].key.toUpperCase()`).ok(`"FIRST [MASKED]"`)
+	}
+}

@@ -69,6 +69,7 @@ func (s *scanner) endLine() {
 
 // rows reads at most so many rows. With an error, it returns those before it.
 func (s *scanner) rows(most int) (rows []row, err error) {
+	rows = make([]row, 0, min(most, strings.Count(s.text, "\n")+1, len(s.text)/16))
 	var cells, store []Cell // rows are cut from a store, to spare an allocation for each
 	for total := 0; s.at < len(s.text) && len(rows) < most; s.endLine() {
 		line := s.line
