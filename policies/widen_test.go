@@ -97,6 +97,7 @@ var settingsWidenCases = []widenCase{
 	{"Model.Provider", "model.provider", `"anthropic"`, `"openai"`, true},
 	{"Model.Name", "model.name", "", `"m"`, true},
 	{"Model.BaseURL", "model.base_url", "", `"https://a.example"`, true},
+	{"Model.API", "model", `{provider = "openai", api = "chat"}`, `{provider = "openai", api = "responses"}`, true},
 	{"Model.Price", "model.price", "{input = 2.0, output = 1.0}", "{input = 1.0, output = 1.0}", true},
 	{"BrowserPath", "browser.path", "", `"~/chrome"`, true},
 	{"Proxy", "network.proxy", "", `"http://proxy.example:3128"`, true},
