@@ -136,9 +136,9 @@ func (d *demoRun) inTerminal(lines ...string) (exit int) {
 			shown := d.shown()
 			if now := strings.Count(shown, "Ignored, since"); now > ignored && time.Since(typed) > time.Second {
 				if i > 0 {
-			time.Sleep(time.Second) // the terminal ignores a yes that comes before its question could be read
-		}
-		_, err := keyboard.Write([]byte(line))
+					time.Sleep(time.Second) // the terminal ignores a yes that comes before its question could be read
+				}
+				_, err := keyboard.Write([]byte(line))
 				must(d.t, err)
 				ignored, typed = now, time.Now()
 			}

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"gatehouse/internal/textfile"
 )
 
 // charset is a way to save text.
@@ -52,10 +54,9 @@ func wideCharset(head []byte) (charset, bool) {
 	return charset{}, false
 }
 
-// narrowCharset guesses at text that is not UTF-16. Cyrillic words are runs of
-// high bytes, while a Western word has one here and there among ASCII letters.
+// narrowCharset guesses at text that is not UTF-16.
 func narrowCharset(text []byte) charset {
-	var valid, invalid, inRuns, amongLatin int
+	var valid, invalid int
 	for rest := text; len(rest) > 0 && utf8.FullRune(rest); {
 		r, size := utf8.DecodeRune(rest)
 		if rest = rest[size:]; size > 1 {
@@ -67,16 +68,7 @@ func narrowCharset(text []byte) charset {
 	if valid >= invalid {
 		return utf8Text
 	}
-	isLatin := func(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
-	for i := 1; i < len(text); i++ {
-		switch a, b := text[i-1], text[i]; {
-		case a >= 0xc0 && b >= 0xc0:
-			inRuns++
-		case a >= 0xc0 && isLatin(b), b >= 0xc0 && isLatin(a):
-			amongLatin++
-		}
-	}
-	if inRuns > amongLatin {
+	if textfile.LooksCyrillic(text) {
 		return cyrillic
 	}
 	return western

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"gatehouse/internal/textfile"
 )
 
 const byteOrderMark = "\ufeff"
@@ -46,7 +48,10 @@ func charsetOf(data []byte, label string) (encoding.Encoding, error) {
 	if line := brokenUTF8(data); line > 0 {
 		return nil, invalid(`it is UTF-8, but line %d is not; pass {encoding: "utf-8"} to have the broken characters replaced, or name another encoding`, line)
 	}
-	return codePage(data), nil
+	if textfile.LooksCyrillic(data) {
+		return charmap.Windows1251, nil
+	}
+	return charmap.Windows1252, nil
 }
 
 // wideCharset recognises UTF-16 by its byte order mark, or by the high halves of its
@@ -88,24 +93,6 @@ func brokenUTF8(data []byte) int {
 		return 0
 	}
 	return 1 + lineEnds(string(data[:first]))
-}
-
-// codePage tells the two apart: Cyrillic words are runs of high bytes, while a
-// Western word has one here and there among ASCII letters.
-func codePage(data []byte) encoding.Encoding {
-	cyrillic := 0
-	for i := 1; i < len(data); i++ {
-		switch low, high := min(data[i-1], data[i]), max(data[i-1], data[i]); {
-		case low >= 0xc0:
-			cyrillic++
-		case high >= 0xc0 && low|0x20 >= 'a' && low|0x20 <= 'z':
-			cyrillic--
-		}
-	}
-	if cyrillic > 0 {
-		return charmap.Windows1251
-	}
-	return charmap.Windows1252
 }
 
 func lineEnds(text string) int {
