@@ -111,7 +111,10 @@ func TestTheAgentOutlastsABadServerAndTheLedgerNeverUndercounts(t *testing.T) {
 		t.Fatalf("got %+v", got)
 	}
 	// The refusals are free. The other two count in full: 16,000 tokens out, and the prompt.
-	wantIn(t, got.stderr, "Trying again", "$0.0000 so far", "$0.3")
+	wantIn(t, got.stderr, "Trying again", "$0.3")
+	if strings.Count(got.stderr, "so far") != 2 {
+		t.Errorf("want a cost for two of the four tries:\n%s", got.stderr)
+	}
 }
 
 func TestTheAgentEndsWithAClearMessage(t *testing.T) {
@@ -149,7 +152,7 @@ func TestOldResultsAreTrimmedBeforeTheContextOverflows(t *testing.T) {
 		if n == 12 {
 			return modeltest.Turn{Text: "Done."}
 		}
-		return calls("run_script", fmt.Sprintf(`{"code":"return 'step %d ' + 'x'.repeat(15000) + ' end'"}`, n))
+		return calls("run_script", fmt.Sprintf(`{"code":"/* %s */ return 'step %d ' + 'x'.repeat(10000) + ' end'"}`, strings.Repeat("long", 2000), n))
 	})
 	w.useModel(server, "context = 20000")
 	w.ok("agent", "the first message")
@@ -184,5 +187,28 @@ func TestAnInterruptOrAStopEndsTheAgentAndKeepsItsOutput(t *testing.T) {
 			t.Errorf("after the %s the task is %v", how, task)
 		}
 		w.ok("log", "verify")
+	}
+}
+
+func TestAnAgentWhoseOutputIsNotReadCanBeStopped(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	server := modeltest.NewFunc(t, modeltest.Chat, func(n int, _ modeltest.Received) modeltest.Turn {
+		turn := calls("run_script", fmt.Sprintf(`{"code":"return %d"}`, n))
+		turn.Text = strings.Repeat("flood ", 400_000)
+		return turn
+	})
+	w.useModel(server, "")
+	w.serve()
+	command := w.command("agent", "talk")
+	unread, err := command.StdoutPipe()
+	must(t, err)
+	must(t, command.Start())
+	_, err = unread.Read(make([]byte, 1))
+	must(t, err)
+	wantIn(t, w.ok("stop"), "Stopped t1")
+	must(t, unread.Close())
+	if _ = command.Wait(); command.ProcessState.ExitCode() != 3 {
+		t.Errorf("the agent ended with %v", command.ProcessState)
 	}
 }

@@ -6,6 +6,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,6 +38,7 @@ Do the job with the tools, then answer briefly, in the person's language.
 type Connection interface {
 	Tools() []tools.Info
 	Call(ctx context.Context, call task.Call) tools.Result
+	OnQuestion(tell func(summary string))
 	Within(ctx context.Context, client string, do func(context.Context, *guard.Guard) error) error
 }
 
@@ -56,6 +58,8 @@ type Event struct {
 	// for "result", and Gatehouse's own for "notice".
 	Text string `json:"text,omitempty"`
 	Tool string `json:"tool,omitempty"`
+	// ID pairs a "result" with its "call".
+	ID string `json:"id,omitempty"`
 	// Spent is what the task has cost so far, for "cost".
 	Spent policies.Money `json:"spent,omitempty"`
 }
@@ -67,6 +71,8 @@ const (
 	EventResult = "result"
 	EventCost   = "cost"
 	EventNotice = "notice"
+	// EventQuestion says that the person is being asked something, elsewhere.
+	EventQuestion = "question"
 )
 
 // Conversation is one person's talk with the agent.
@@ -86,8 +92,9 @@ func New(connection Connection, open func(context.Context) (Model, error)) *Conv
 }
 
 // Say gives the agent a message, and returns once it has answered. emit may be
-// called from several goroutines. After an error the conversation can go on.
-func (c *Conversation) Say(ctx context.Context, text string, emit func(Event)) error {
+// called from several goroutines, and must return once its context has ended.
+// After an error the conversation can go on.
+func (c *Conversation) Say(ctx context.Context, text string, emit func(context.Context, Event)) error {
 	if !c.turn.TryLock() {
 		return fault.New(fault.Invalid, "the agent is still working on the last message")
 	}
@@ -102,14 +109,26 @@ func (c *Conversation) Say(ctx context.Context, text string, emit func(Event)) e
 		}
 		c.model, c.history.limit = &opened, opened.Context
 	}
-	c.emit = emit
+	before := slices.Clone(c.history.messages)
 	c.history.say(text)
+	said := len(c.history.messages)
 	// The whole answer is one call of the task's, so that a stop or limits.time ends it wherever it is.
-	return c.connection.Within(ctx, clientName, c.work)
+	err := c.connection.Within(ctx, clientName, func(ctx context.Context, taskGuard *guard.Guard) error {
+		c.emit = func(event Event) { emit(ctx, event) }
+		c.connection.OnQuestion(func(summary string) { emit(ctx, Event{Type: EventQuestion, Text: summary}) })
+		// The person has spoken since they last said no to more money.
+		taskGuard.ReopenCaps()
+		return c.work(ctx, taskGuard)
+	})
+	if err != nil && len(c.history.messages) == said {
+		c.history.messages = before // a message that the server will not take must not spoil the next
+	}
+	return err
 }
 
 func (c *Conversation) work(ctx context.Context, taskGuard *guard.Guard) error {
 	var rut rut
+	cutReplies := 0
 	for range maxSteps {
 		reply, err := c.ask(ctx, taskGuard)
 		if err != nil {
@@ -127,7 +146,9 @@ func (c *Conversation) work(ctx context.Context, taskGuard *guard.Guard) error {
 			c.notice("The model's reply was cut at its output limit.")
 			c.history.answer(refuseAll(reply.Calls, "invalid: your reply was cut at its output limit, so this call was not run"))
 			c.history.say("Your reply was cut at its output limit. Go on, in smaller steps.")
-			err = rut.note(nil, nil)
+			if cutReplies++; cutReplies == maxRepeats {
+				err = fault.New(fault.Limit, "%d of the model's replies were cut at the output limit, so it was stopped. Ask for less at a time", maxRepeats)
+			}
 		case len(reply.Calls) == 0:
 			return nil
 		default:
@@ -166,6 +187,10 @@ func (c *Conversation) runCalls(ctx context.Context, calls []model.Call) []model
 			running.Wait()
 			results[i] = c.runCall(ctx, call)
 		} else {
+			// A file that is read may be one that an earlier call writes.
+			if strings.HasPrefix(call.Name, "file_") && i > 0 && !strings.HasPrefix(calls[i-1].Name, "file_") {
+				running.Wait()
+			}
 			running.Go(func() { results[i] = c.runCall(ctx, call) })
 		}
 	}
@@ -178,7 +203,7 @@ func ordered(tool string) bool {
 }
 
 func (c *Conversation) runCall(ctx context.Context, call model.Call) model.Result {
-	c.emit(Event{Type: EventCall, Tool: call.Name, Text: string(call.Arguments)})
+	c.emit(Event{Type: EventCall, ID: call.ID, Tool: call.Name, Text: string(call.Arguments)})
 	var result tools.Result
 	switch {
 	case ctx.Err() != nil:
@@ -190,7 +215,7 @@ func (c *Conversation) runCall(ctx context.Context, call model.Call) model.Resul
 	default:
 		result = c.connection.Call(ctx, task.Call{Tool: call.Name, Arguments: call.Arguments, Client: clientName})
 	}
-	done := Event{Type: EventResult, Tool: call.Name}
+	done := Event{Type: EventResult, ID: call.ID, Tool: call.Name}
 	if result.Error != nil {
 		done.Text = result.Error.Error()
 	}

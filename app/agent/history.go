@@ -2,7 +2,9 @@ package agent
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"slices"
 
 	"gatehouse/app/agent/model"
 	"gatehouse/internal/plain"
@@ -94,7 +96,7 @@ func (h *history) shrink() bool {
 	return h.cutTo(h.limit/2, h.limit)
 }
 
-// cutTo drops results, oldest first, until the size is down to goal. The latest,
+// cutTo drops results and long arguments, oldest first, until the size is down to goal. The latest,
 // which the model has not yet seen, are only shortened, and only down to limit.
 func (h *history) cutTo(goal, limit int64) (changed bool) {
 	for at, message := range h.messages {
@@ -103,11 +105,26 @@ func (h *history) cutTo(goal, limit int64) (changed bool) {
 			goal = limit
 			keep = max(stubBytes, int(limit-fixedTokens)*bytesPerToken/2/max(1, len(message.Results)))
 		}
+		if message.Role == model.Assistant && h.size() > goal {
+			changed = h.cutCalls(&h.messages[at]) || changed
+		}
 		for i := range message.Results {
 			result := &message.Results[i]
 			if h.size() > goal && (len(result.Text) > keep+len(dropped) || len(result.Images) > 0) {
 				result.Text, result.Images, changed = plain.Prefix(result.Text, keep)+dropped, nil, true
 			}
+		}
+	}
+	return changed
+}
+
+// cutCalls drops the long arguments of calls that have been made, such as the text of a file.
+func (h *history) cutCalls(message *model.Message) (changed bool) {
+	message.Calls = slices.Clone(message.Calls)
+	for i, call := range message.Calls {
+		if len(call.Arguments) > 10*stubBytes {
+			message.Calls[i].Arguments, _ = json.Marshal(map[string]string{"dropped_to_save_room": plain.Prefix(string(call.Arguments), stubBytes)}) // a string always encodes
+			changed = true
 		}
 	}
 	return changed
@@ -144,7 +161,7 @@ func (r *rut) note(calls []model.Call, results []model.Result) error {
 	switch r.seen[step]++; {
 	case r.seen[step] >= maxRepeats:
 		return fault.New(fault.Limit, "the model made the same step %d times with the same result, and was stopped", maxRepeats)
-	case r.seen[step] >= warnRepeats && len(results) > 0:
+	case r.seen[step] >= warnRepeats:
 		results[0].Text += "\n[You have made this call several times, with this same result. Do something else, or tell the person what is in the way.]"
 	}
 	return nil

@@ -23,7 +23,7 @@ func (p *prompter) show(view View, more int, whole bool) {
 	fmt.Fprintf(&out, "\n── Gatehouse asks %s\n", strings.Repeat("─", min(width, 80)-19))
 	hang(&out, "", view.Title, width)
 	for _, fact := range view.Facts {
-		hang(&out, fmt.Sprintf("  %-10s", fact.Label), fact.Value, width)
+		hang(&out, fmt.Sprintf("  %-10s ", fact.Label), fact.Value, width)
 	}
 	cut := false
 	for _, section := range view.Sections {

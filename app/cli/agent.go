@@ -3,16 +3,30 @@ package cli
 import (
 	"bufio"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"os/signal"
+	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"gatehouse/app/agent"
 	"gatehouse/app/control"
+	"gatehouse/app/kept"
 	"gatehouse/app/task"
 	"gatehouse/app/tools"
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+const (
+	maxTypedAhead = 1000 // lines
+	// pastePause is the longest gap between the lines of one pasted message.
+	pastePause = 50 * time.Millisecond
 )
 
 func agentCommand(env *environment) *cobra.Command {
@@ -30,9 +44,11 @@ func agentCommand(env *environment) *cobra.Command {
 	unattended := command.Flags().Bool("unattended", false, "deny at once what would need approval, and take no follow-up")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx, attended := command.Context(), !*unattended && env.interactive()
+		// A reader that goes away, as `head` does, must not take a hosted core with it.
+		signal.Ignore(syscall.SIGPIPE)
 		chat := &chat{environment: env, screen: &chatScreen{env: env, asJSON: *asJSON}, unattended: *unattended}
 		if attended {
-			env.typed = make(chan string)
+			env.typed = make(chan string, maxTypedAhead)
 		}
 		options := &task.Options{Policy: *policy, Folder: *folder, OneOff: true, ForModel: true, Unattended: *unattended}
 		client, leave, err := env.joinOrHost(ctx, options, attended)
@@ -69,7 +85,7 @@ func (c *chat) run(ctx context.Context, client *control.Client, message string) 
 	// Also after Ctrl-C, the task is sealed and the person is told what is left.
 	ctx = context.WithoutCancel(ctx)
 	if ended, endErr := client.Call(ctx, task.Call{Tool: tools.TaskEnd}); endErr == nil {
-		c.reportKept(ended.Value)
+		c.reportEnd(ctx, ended.Value)
 	}
 	missing := c.reportMissing(ctx, client)
 	switch {
@@ -92,13 +108,31 @@ func (c *chat) followUp(ctx context.Context, last error) (message string, more b
 		c.warn("%v", last)
 		c.reported = true
 	}
+	for len(c.typed) > 0 {
+		<-c.typed // typed while the agent worked, and perhaps meant for a question
+	}
 	fmt.Fprint(c.errOut, "\nYou (Enter alone ends): ")
 	select {
 	case message = <-c.typed:
 	case <-ctx.Done():
 		fmt.Fprintln(c.errOut)
 	}
-	return message, message != ""
+	message = strings.TrimSpace(message + c.restOfPaste())
+	return message, message != "" && ctx.Err() == nil
+}
+
+func (c *chat) restOfPaste() (rest string) {
+	for {
+		select {
+		case line, open := <-c.typed:
+			if !open {
+				return rest
+			}
+			rest += "\n" + line
+		case <-time.After(pastePause):
+			return rest
+		}
+	}
 }
 
 // readTyped passes on the lines that are typed, where no approver is reading them.
@@ -113,12 +147,22 @@ func (e *environment) readTyped(ctx context.Context) {
 	}
 }
 
-func (c *chat) reportKept(ended json.RawMessage) {
+// reportEnd gives the whole cost, in which an interrupted reply counts as its worst case, and the files that are left.
+func (c *chat) reportEnd(ctx context.Context, ended json.RawMessage) {
 	var summary struct {
-		Task string   `json:"task"`
-		Kept []string `json:"kept"`
+		Task  string      `json:"task"`
+		Usage guard.Usage `json:"usage"`
 	}
-	if json.Unmarshal(ended, &summary) == nil && summary.Task != "" && len(summary.Kept) > 1 {
-		c.warn("kept: %s. `gatehouse export` lists the files that are not yet exported", strings.Join(summary.Kept, ", "))
+	if json.Unmarshal(ended, &summary) != nil || summary.Task == "" {
+		return
 	}
+	c.screen.show(agent.Event{Type: agent.EventCost, Spent: summary.Usage.Cost})
+	// `gatehouse export` reports any failure to read them.
+	_ = withDatabase(c.environment, func(db *sql.DB) error {
+		tasks, err := kept.List(ctx, c.home, db)
+		if slices.ContainsFunc(tasks, func(t kept.Task) bool { return t.ID == summary.Task }) {
+			c.warn("some of its files are not exported; `gatehouse export %s` shows them", summary.Task)
+		}
+		return err
+	})
 }

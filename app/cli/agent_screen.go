@@ -13,7 +13,8 @@ import (
 type chatScreen struct {
 	env     *environment
 	asJSON  bool
-	midLine bool // the model's text has not ended its line
+	spent   policies.Money // as last shown
+	midLine bool           // the model's text has not ended its line
 }
 
 func (s *chatScreen) show(event agent.Event) {
@@ -32,7 +33,14 @@ func (s *chatScreen) show(event agent.Event) {
 			s.aside("✗ %s: %s", event.Tool, plain.Clip(event.Text, 300))
 		}
 	case agent.EventCost:
-		s.aside("$%.4f so far", float64(event.Spent)/float64(policies.Dollar))
+		if event.Spent != s.spent {
+			s.spent = event.Spent
+			s.aside("$%.4f so far", float64(event.Spent)/float64(policies.Dollar))
+		}
+	case agent.EventQuestion:
+		if s.endLine(); !s.env.asksHere {
+			s.aside("Waiting for your answer, in the Gatehouse window or `gatehouse serve`: %s", event.Text)
+		}
 	default:
 		s.aside("%s", event.Text)
 	}

@@ -183,7 +183,7 @@ func (p *peer) handleTask(ctx context.Context, r request) (answer response, err 
 	case c != nil && r.Method == methodTools:
 		answer.Tools = c.Tools()
 	case c != nil && r.Method == methodSay:
-		err = p.conversation.Say(ctx, r.Text, func(event agent.Event) { p.respond(r.ID, response{Event: &event}, nil) })
+		err = p.say(ctx, r)
 	case c != nil && r.Method == methodCheck:
 		answer.Notice, err = c.Check()
 		answer.Missing = c.MissingRules()
@@ -193,4 +193,26 @@ func (p *peer) handleTask(ctx context.Context, r request) (answer response, err 
 		err = fault.New(fault.Invalid, "the socket has no call %.40q here", r.Method)
 	}
 	return answer, err
+}
+
+// say passes a message to the built-in agent. Its events are sent from here, so
+// that a client that has stopped reading cannot keep the task from being stopped.
+func (p *peer) say(ctx context.Context, r request) error {
+	events, done := make(chan agent.Event), make(chan error, 1)
+	go func() {
+		done <- p.conversation.Say(ctx, r.Text, func(ctx context.Context, event agent.Event) {
+			select {
+			case events <- event:
+			case <-ctx.Done():
+			}
+		})
+	}()
+	for {
+		select {
+		case event := <-events:
+			p.respond(r.ID, response{Event: &event}, nil)
+		case err := <-done:
+			return err
+		}
+	}
 }

@@ -21,6 +21,9 @@ func (t *task) Ask(ctx context.Context, question guard.Question) (guard.Answer, 
 	}
 	defer callOf(ctx).asking()()
 	t.asked.Add(1)
+	if tell := c.onQuestion.Load(); tell != nil {
+		(*tell)(question.Summary)
+	}
 	question.Task, question.Client, question.Workspace = t.id, t.client, c.options.Policy
 	answer, err := askRecorded(ctx, c.manager.Questions, question, t.record.Append)
 

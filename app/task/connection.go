@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gatehouse/app/config"
@@ -39,7 +40,8 @@ type Connection struct {
 	// purse names the allowance in the ledger.
 	purse string
 	// starting admits one call at a time to the question of whether a task may start.
-	starting chan struct{}
+	starting   chan struct{}
+	onQuestion atomic.Pointer[func(summary string)]
 
 	mu         sync.Mutex
 	task       *task
@@ -255,7 +257,8 @@ func (c *Connection) awaitPrevious() {
 // loses its task and has its limits refilled. The caller holds the lock.
 func (c *Connection) restartIdle(after time.Duration) {
 	c.cancelIdle()
-	if c.closed {
+	// A conversation keeps its task, and so its files, however long the person takes to read.
+	if c.closed || c.options.ForModel {
 		return
 	}
 	var timer *time.Timer

@@ -26,3 +26,6 @@ func (c *Connection) Within(ctx context.Context, client string, do func(context.
 	}
 	return nil
 }
+
+// OnQuestion has tell called whenever one of the connection's calls puts a question.
+func (c *Connection) OnQuestion(tell func(summary string)) { c.onQuestion.Store(&tell) }

@@ -17,6 +17,7 @@ const ruleExport = "files.export"
 // obeyedNames are files of the download types that editors, build tools and agents act on.
 var obeyedNames = []string{
 	"package.json", "composer.json", "deno.json", "devcontainer.json", "cmakelists.txt", "requirements.txt",
+	"requirements-dev.txt", "constraints.txt", "package-lock.json", "tsconfig.json",
 	"agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md", "mcp.json", "opencode.json",
 }
 

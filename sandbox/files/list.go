@@ -92,7 +92,7 @@ func (t tree) walk(ctx context.Context, p place, info fs.FileInfo, visit visitor
 	}
 	for _, name := range t.names(p.name) {
 		inner := place{p.area, path.Join(p.name, name)}
-		if isSpecial(name) || !utf8.ValidString(name) || len(inner.name) > maxPath {
+		if isSpecialIn(p.area, name) || !utf8.ValidString(name) || len(inner.name) > maxPath {
 			continue
 		}
 		info, err := t.Lstat(inner.name)

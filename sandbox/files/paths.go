@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,7 +24,7 @@ type place struct{ area, name string }
 
 func (p place) String() string { return path.Join(p.area, p.name) }
 
-// locate reads a path of the agent's. It refuses on every system what is special on any.
+// locate reads a path of the agent's. It refuses what isSpecial.
 func (s *Space) locate(given string) (place, error) {
 	area, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(given, "./"), "/"), "/")
 	if _, known := s.areas[area]; !known && area != inDir {
@@ -32,12 +33,22 @@ func (s *Space) locate(given string) (place, error) {
 	if name == "" {
 		return place{area, "."}, nil
 	}
-	if len(name) > maxPath || slices.ContainsFunc(strings.Split(name, "/"), isSpecial) {
+	if len(name) > maxPath || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return isSpecialIn(area, part) }) {
 		return place{}, fault.New(fault.Invalid, `%.200q is not a plain path: it may hold no "..", device's name or special character. Use a path from file_list`, given)
 	}
 	return place{area, name}, nil
 }
 
+// isSpecialIn spares the names that the person's own files may well have on this
+// system, such as "Report 10:30.csv". A file that is left out makes a total wrong.
+func isSpecialIn(area, part string) bool {
+	if area != inDir || runtime.GOOS == "windows" {
+		return isSpecial(part)
+	}
+	return part == "" || part == "." || part == ".." || isDevice(part) || strings.Contains(part, `\`) || strings.ContainsFunc(part, unicode.IsControl)
+}
+
+// isSpecial reports whether a name is special on any system.
 func isSpecial(part string) bool {
 	return part == "" || strings.HasSuffix(part, ".") || strings.HasSuffix(part, " ") || isDevice(part) ||
 		strings.ContainsAny(part, notInNames) || strings.ContainsFunc(part, unicode.IsControl)

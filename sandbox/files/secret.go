@@ -27,10 +27,12 @@ var (
 		".bash_history", ".zsh_history", "credentials", ".credentials", "credentials.json", ".credentials.json", "credentials.toml",
 		"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", "token.json", "kubeconfig", "wallet.dat", "keychains", "keyrings",
 		".mozilla", ".thunderbird", "login data", "local state", "key3.db", "key4.db", "logins.json", "cookies.sqlite", "cookies.txt", "cookies.binarycookies",
+		".dev.vars", ".mcp.json", "env.local",
 	}
-	secretStarts  = []string{".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "client_secret", ".gatehouse"}
+	secretStarts  = []string{".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "client_secret_", "client_secret.", "client_secrets.", ".gatehouse"}
 	secretEndings = []string{
 		".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".keychain", ".keychain-db", ".ovpn", ".tfstate", ".tfstate.backup",
+		".tfvars", " passwords.csv",
 	}
 	// secretPairs are folders whose own name is too common to hide everywhere.
 	secretPairs = []string{".config/gh", ".config/gcloud", ".config/rclone", ".config/op", ".config/sops", ".config/git"}
@@ -56,6 +58,9 @@ func folded(name string) string {
 func secretPath(name string) bool {
 	var parent string
 	for part := range strings.SplitSeq(folded(name), "/") {
+		for _, copied := range []string{"~", ".bak", ".old", ".orig"} {
+			part = strings.TrimSuffix(part, copied)
+		}
 		if slices.Contains(secretNames, part) || slices.Contains(secretPairs, parent+"/"+part) ||
 			slices.ContainsFunc(secretStarts, func(start string) bool { return strings.HasPrefix(part, start) }) ||
 			slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(part, ending) }) {

@@ -40,6 +40,15 @@ func (a Answer) CheckAmount() error {
 	return nil
 }
 
+// ReopenCaps lets the person be asked again about a cap that they would not raise.
+func (g *Guard) ReopenCaps() {
+	g.Allowance.mu.Lock()
+	defer g.Allowance.mu.Unlock()
+	for _, kind := range []CapKind{TaskCap, WorkspaceCap} {
+		delete(g.Allowance.refused, kind.matter())
+	}
+}
+
 // raiseCaps returns nil once the person has added to the caps that the charge does not fit under.
 func (g *Guard) raiseCaps(ctx context.Context, charge Spend, meters Meters) error {
 	if meters.Global.Left() < charge.Least {
