@@ -2,7 +2,7 @@
 # Usage: packages.sh pure|cgo|light|heavy
 # Lists our packages by what they and their tests are built from:
 #   cgo    those that need Fyne; pure, the rest
-#   heavy  those that need Fyne, SQLite, goja or esbuild, each of which takes minutes to
+#   heavy  those that need Chrome, or a large library such as Fyne, SQLite or goja that takes minutes to
 #          compile again for the race detector, or that only run built programs; light, the rest
 set -eu
 
@@ -11,7 +11,7 @@ cgo) want=1 pattern='fyne[.]io/' ;;
 pure) want=0 pattern='fyne[.]io/' ;;
 heavy | light)
 	[ "$1" = heavy ] && want=1 || want=0
-	pattern='fyne[.]io/|modernc[.]org/sqlite|dop251/goja|evanw/esbuild|^gatehouse/e2e'
+	pattern='fyne[.]io/|modernc[.]org/sqlite|dop251/goja|evanw/esbuild|openai-go|chromedp|wazero|excelize|^gatehouse/e2e'
 	;;
 *)
 	echo "usage: packages.sh pure|cgo|light|heavy" >&2

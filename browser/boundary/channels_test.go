@@ -149,7 +149,7 @@ deny = ["* https://page.example/denied/**", "* http://page.example/denied/**"]`,
 	dialled := len(r.lookups.with())
 	r.run(`add('<iframe src="/reporting?page.example"></iframe>');
 		await (` + gather + `)(["turn:page.example:443?transport=tcp", "turns:page.example:443?transport=tcp"])`)
-	wantIn(t, r.step(Action{}, `return await socket("wss://page.example/")`, "failed").Text(), "WS wss://page.example/ is denied by network.unlisted")
+	wantIn(t, r.step(Action{}, `return await socket("wss://page.example/")`, "failed").Text(), "- WS wss://page.example/ ", "is denied by network.unlisted")
 	if got := len(r.lookups.with()) - dialled; got != 0 {
 		t.Errorf("TURN or a WebSocket got %d connections", got)
 	}

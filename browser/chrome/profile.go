@@ -39,16 +39,17 @@ func writeProfile(dir string) error {
 // bus or clipboard. It writes outside its profile too, so its home is dir.
 func environment(program, dir string) []string {
 	dumps := "BREAKPAD_DUMP_LOCATION=" + filepath.Join(dir, "crashes") // which hold what a crashed page held
+	const locale = "LC_CTYPE=C.UTF-8" // without it, Chrome drops a download's name that is not ASCII
 	switch {
 	case runtime.GOOS == "windows":
 		return append(inherit("PATH", "SYSTEMROOT", "SYSTEMDRIVE", "PROGRAMDATA", "USERPROFILE", "LOCALAPPDATA"), "TEMP="+dir, "TMP="+dir, dumps)
 	case snapName(program) != "":
 		// A snap is started through the session's bus, and is given a home and a /tmp of its own.
-		return append(inherit("PATH", "HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"), "TMPDIR=.", dumps)
+		return append(inherit("PATH", "HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"), "TMPDIR=.", dumps, locale)
 	}
 	// Chrome makes a socket under TMPDIR, and stops if that path is over about 100
 	// bytes. It runs in dir, so a dot names dir however deep that lies.
-	return append(inherit("PATH", "TZ"), "HOME="+dir, "TMPDIR=.", dumps, "DBUS_SESSION_BUS_ADDRESS=disabled:")
+	return append(inherit("PATH", "TZ"), "HOME="+dir, "TMPDIR=.", dumps, locale, "DBUS_SESSION_BUS_ADDRESS=disabled:")
 }
 
 func inherit(names ...string) (env []string) {
