@@ -105,7 +105,7 @@ func TestAnAgentThatKeepsWithdrawingItsQuestionsIsStopped(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	shop, person, bot := w.withShop(""), w.serve(), w.agent()
-	bot.script(`for (;;) await api.fetch_with_oauth("shop", "/v1/refunds", {method: "POST", signal: AbortSignal.timeout(50)}).catch(() => {})`).fails("stopped", "withdrawn")
+	bot.script(`for (;;) await api.fetch_with_oauth("shop", "/v1/refunds", {method: "POST", signal: AbortSignal.timeout(400)}).catch(() => {})`).fails("stopped", "withdrawn")
 	bot.script("return 1").fails("stopped")
 	if asked := person.asked.Load(); asked > 12+4 { // five can wait at once
 		t.Errorf("the person was asked %d times", asked)
