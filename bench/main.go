@@ -18,7 +18,7 @@ import (
 
 // rows is all that is measured. A new comparison is one file and one entry here.
 var rows = []row{
-	scriptRow, requestsRow, startRow, decideRow, memoryRow,
+	scriptRow, requestsRow, startRow, decideRow, memoryRow, bridgeMemoryRow,
 	tableCSVRow, tableJSONRow, tableCSVGrowthRow, tableJSONGrowthRow,
 	browserStartRow, browserFlowRow, browserTableRow, browserBytesRow, browserToolsRow, browserMemoryRow,
 }
