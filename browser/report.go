@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/target"
@@ -44,7 +45,7 @@ func bullets(lines []string) string {
 }
 
 func (v *visit) events() []string {
-	events := append(v.notes, v.outcome.Notes()...)
+	events := slices.Concat(v.notes, v.outcome.Notes())
 	v.notes = nil
 	for _, download := range v.downloads.Take() {
 		events = append(events, download.Text())

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -54,7 +55,7 @@ func TestAPinnedProgramGetsItsStreamsAndNothingElse(t *testing.T) {
 	})
 	run("spin").fails("limit", "1s", "limits.script_time")
 
-	changed := append(program, 0, 2, 1, 'x') // a custom section: still a program that would run
+	changed := append(slices.Clone(program), 0, 2, 1, 'x') // a custom section: still a program that would run
 	must(t, os.WriteFile(file, changed, 0o600))
 	run("upper").fails("denied", "programs.tool", hash(program), hash(changed))
 }

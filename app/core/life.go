@@ -13,7 +13,7 @@ import (
 )
 
 // ErrRunning means that another core holds the home.
-var ErrRunning = errors.New("Gatehouse is running already for this home") //nolint:staticcheck // it begins with the product's name
+var ErrRunning = errors.New("Gatehouse is running already for this home")
 
 const (
 	// lockWait is how long another core may take to start, or to end.

@@ -91,8 +91,11 @@ func start(ctx context.Context, h home.Home, options *task.Options, env []string
 	if err := command.Start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", program, err)
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- command.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = command.Wait() // its log says more than its exit code
+	}()
 
 	began := time.Now()
 	for ended := false; ; {

@@ -59,7 +59,8 @@ func (f *lineFilter) Read(p []byte) (int, error) {
 		line, err := f.readLine()
 		switch line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); {
 		case len(line) <= maxLine && json.Valid(line) && bytes.Contains(line, []byte(`"jsonrpc"`)):
-			f.next = append(line, '\n')
+			line = append(line, '\n')
+			f.next = line
 		case len(line) > 0:
 			fmt.Fprintf(f.out, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"expected one JSON-RPC message a line, of at most %d bytes"}}`+"\n",
 				jsonrpc.CodeParseError, maxLine)

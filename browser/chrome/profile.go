@@ -39,7 +39,7 @@ func writeProfile(dir string) error {
 // bus or clipboard. It writes outside its profile too, so its home is dir.
 func environment(program, dir string) []string {
 	dumps := "BREAKPAD_DUMP_LOCATION=" + filepath.Join(dir, "crashes") // which hold what a crashed page held
-	const locale = "LC_CTYPE=C.UTF-8" // without it, Chrome drops a download's name that is not ASCII
+	const locale = "LC_CTYPE=C.UTF-8"                                  // without it, Chrome drops a download's name that is not ASCII
 	switch {
 	case runtime.GOOS == "windows":
 		return append(inherit("PATH", "SYSTEMROOT", "SYSTEMDRIVE", "PROGRAMDATA", "USERPROFILE", "LOCALAPPDATA"), "TEMP="+dir, "TMP="+dir, dumps)

@@ -151,7 +151,7 @@ func (s *Space) put(p place, data []byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // failing that, it goes with the staging
+	defer os.RemoveAll(dir) // failing that, it goes with the staging
 	if err := os.WriteFile(filepath.Join(dir, "draft"), data, 0o600); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ type row struct {
 	cells      []Cell
 }
 
-// NoHeader, as Options.Header, says that every row is data.
+// NoHeader is the Options.Header which says that every row is data.
 const NoHeader = -1
 
 // Options settle what a file leaves open. Each is found out if left at zero.
