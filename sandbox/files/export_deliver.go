@@ -42,7 +42,7 @@ func (s *Space) deliver(ctx context.Context, e *export) error {
 	deliveries := make([]delivery, len(e.files))
 	for i, file := range e.files {
 		deliveries[i] = delivery{outgoing: file, draft: ".gatehouse-" + rand.Text() + ".tmp"}
-		defer folder.Remove(deliveries[i].draft) // it may have been renamed
+		defer folder.Remove(deliveries[i].draft) //nolint:errcheck // it may have been renamed
 		if err := s.draft(folder, deliveries[i]); err != nil {
 			return e.failure(0, i, err)
 		}
@@ -128,7 +128,7 @@ func backUp(original io.Reader, to, hash string) error {
 		backup, err = os.CreateTemp(filepath.Dir(to), "")
 	}
 	if err == nil {
-		defer os.Remove(backup.Name()) //nolint:errcheck // it may have been renamed
+		defer os.Remove(backup.Name()) // it may have been renamed
 		if err = copyExactly(backup, original, hash); err == nil {
 			err = os.Rename(backup.Name(), to)
 		}
