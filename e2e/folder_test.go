@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,23 +29,14 @@ func wantFile(t *testing.T, path, want string) {
 }
 
 func letterOf(t *testing.T, paragraphs int) string {
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
 	var body strings.Builder
 	for i := range paragraphs {
 		fmt.Fprintf(&body, "<w:p><w:r><w:t>Paragraph %d of the letter.</w:t></w:r></w:p>", i)
 	}
-	for name, content := range map[string]string{
+	return string(zipOf(t, map[string]string{
 		"[Content_Types].xml": "<Types/>",
 		"word/document.xml":   `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>` + body.String() + "</w:body></w:document>",
-	} {
-		member, err := archive.Create(name)
-		must(t, err)
-		_, err = io.WriteString(member, content)
-		must(t, err)
-	}
-	must(t, archive.Close())
-	return out.String()
+	}))
 }
 
 func TestAnAgentReadsAFolderAndReplacesAFileAfterReview(t *testing.T) {

@@ -99,7 +99,7 @@ func TestScriptsWriteRowsThatReadBackTheSame(t *testing.T) {
 	agent.script(`return (await api.files.list()).map((file) => file.path)`).ok(`["out/a.csv","out/a.xlsx","out/b"]`)
 }
 
-func zipOfTables(t *testing.T, members map[string]string) []byte {
+func zipOf(t *testing.T, members map[string]string) []byte {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	for name, content := range members {
@@ -116,8 +116,8 @@ func TestUnzipChecksEachMemberAndABombFailsOneCall(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.withTables(t, map[string][]byte{
-		"report.zip": zipOfTables(t, map[string]string{"../may/a.csv": "n\n7\n", "run.sh": "#!/bin/sh\n"}),
-		"bomb.xlsx":  zipOfTables(t, map[string]string{"xl/workbook.xml": strings.Repeat(" ", 16<<20)}),
+		"report.zip": zipOf(t, map[string]string{"../may/a.csv": "n\n7\n", "run.sh": "#!/bin/sh\n"}),
+		"bomb.xlsx":  zipOf(t, map[string]string{"xl/workbook.xml": strings.Repeat(" ", 16<<20)}),
 	}, "")
 	w.agent().script(`
 		const bomb = await api.files.table("in/bomb.xlsx").catch((error) => error.code);

@@ -33,7 +33,7 @@ func AddInternal(source []byte, host string) ([]byte, error) {
 // AddShareWith lets a service's data go to a destination. If service is "", the
 // data is that of the internal hosts.
 func AddShareWith(source []byte, service, destination string) ([]byte, error) {
-	return addition{table: editedTable(service), key: "share_with", item: destination}.apply(source)
+	return AddShareWithIn(source, editedTable(service), destination)
 }
 
 // AddShareWithIn is AddShareWith for any source, whose table Rules.SharingTable gives.
