@@ -243,6 +243,8 @@ func TestFloodsAreBounded(t *testing.T) {
 	if lines := r.ended(); len(lines) != download.MaxAtOnce || !strings.Contains(lines[0], "network: ") {
 		t.Errorf("after the browser's end: %q", lines)
 	}
+	// Chrome may have begun a file that it did not live to remove, and only Close can be sure of those.
+	r.watcher.Close()
 	if left := filestest.OnDisk(r.Dir()); len(left) != len(kept) {
 		t.Errorf("on disk are %q", left)
 	}
