@@ -4,6 +4,7 @@ package core
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,7 @@ import (
 	"gatehouse/browser/chrome"
 	"gatehouse/browser/logins"
 	"gatehouse/internal/version"
+	"gatehouse/policies"
 	taskfiles "gatehouse/sandbox/files"
 	"gatehouse/sandbox/gate"
 	"gatehouse/sandbox/isolate"
@@ -56,6 +58,11 @@ type Options struct {
 // Core is a running Gatehouse.
 type Core struct {
 	options   Options
+	db        *sql.DB
+	files     *config.Store
+	secrets   *vault.Vault
+	accounts  *vault.Accounts
+	isolates  *isolate.Pool
 	questions *ask.Queue
 	journal   *journal.Journal
 	marks     *marks.Store
@@ -114,6 +121,7 @@ func (c *Core) open() error {
 	c.sweep(files.Settings().JournalKeep)
 	secrets := OpenVault(h)
 	accounts := vault.NewAccounts(secrets)
+	c.files, c.secrets, c.accounts, c.isolates = files, secrets, accounts, isolates
 	accounts.UseProxy(func() string { return files.Settings().Proxy })
 	c.onClose(func() {
 		if err := accounts.Close(); err != nil {
@@ -138,10 +146,7 @@ func (c *Core) open() error {
 		Questions: c.questions, Changed: c.watchers.notify,
 	})
 	server, err := control.Listen(h, control.Backend{
-		Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield,
-		Model: func(ctx context.Context) (agent.Model, error) {
-			return agent.Open(ctx, files.Settings().Model, accounts, oauth.NewTransport(func() string { return files.Settings().Proxy }))
-		},
+		Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield, Model: c.openModel,
 	})
 	if err != nil {
 		return fmt.Errorf("open Gatehouse's socket: %w", err)
@@ -150,6 +155,16 @@ func (c *Core) open() error {
 	c.onClose(c.tasks.Close)
 	return nil
 }
+
+func (c *Core) openModel(ctx context.Context) (agent.Model, error) {
+	return agent.Open(ctx, c.Settings().Model, c.accounts, oauth.NewTransport(func() string { return c.Settings().Proxy }))
+}
+
+// Home is where the core's files are.
+func (c *Core) Home() home.Home { return c.options.Home }
+
+// Settings returns the settings in force.
+func (c *Core) Settings() *policies.Settings { return c.files.Settings() }
 
 // OpenVault returns a home's vault.
 func OpenVault(h home.Home) *vault.Vault {
@@ -173,7 +188,8 @@ func (c *Core) openJournal() error {
 	if err != nil {
 		return err
 	}
-	c.journal, c.marks = journal.New(db), marks.NewStore(db)
+	c.db, c.journal, c.marks = db, journal.New(db), marks.NewStore(db)
+	c.journal.AfterWrite(c.watchers.notify)
 	c.ledger = budget.NewLedger(db, time.Now)
 	c.onClose(func() {
 		if err := errors.Join(c.journal.Close(), db.Close()); err != nil {

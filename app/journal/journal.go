@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,6 +34,7 @@ type Journal struct {
 	pending chan struct{} // there is something to write soon
 	urgent  chan struct{} // someone is waiting
 	stopped chan struct{}
+	written atomic.Pointer[func()]
 
 	mu      sync.Mutex
 	room    sync.Cond
@@ -56,6 +58,9 @@ func New(db *sql.DB) *Journal {
 	go j.run()
 	return j
 }
+
+// AfterWrite has written called whenever readers can see new rows. It must not block.
+func (j *Journal) AfterWrite(written func()) { j.written.Store(&written) }
 
 // Flush returns once readers can see each row added so far.
 func (j *Journal) Flush() error { return j.await(entry{kind: flush}) }

@@ -122,6 +122,9 @@ func (j *Journal) run() {
 			err = fmt.Errorf("write the journal: %w; check that the disk has room", err)
 		}
 		j.settle(batch, err)
+		if written := j.written.Load(); written != nil && err == nil {
+			(*written)()
+		}
 		if last {
 			return
 		}
