@@ -21,7 +21,7 @@ type Label struct {
 
 func newLabel(text string, size fyne.ThemeSizeName, color fyne.ThemeColorName, style fyne.TextStyle) *Label {
 	l := &Label{segment: &widget.TextSegment{Style: widget.RichTextStyle{Inline: true, SizeName: size, ColorName: color, TextStyle: style}}}
-	l.rich = &widget.RichText{Segments: []widget.RichTextSegment{l.segment}, Wrapping: fyne.TextWrapWord}
+	l.rich = &widget.RichText{Segments: []widget.RichTextSegment{l.segment}, Wrapping: fyne.TextWrapWord, Scroll: fyne.ScrollNone}
 	l.ExtendBaseWidget(l)
 	l.take(text)
 	return l
