@@ -43,6 +43,7 @@ var (
 // task is a run of calls that share one journal, one guard and their workers.
 type task struct {
 	id, client string
+	started    time.Time
 	connection *Connection
 	record     *journal.Task
 	env        *tools.Env
@@ -78,7 +79,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 	if err != nil {
 		return nil, fault.New(fault.Limit, "no task can start, because the journal cannot be written (%v). Ask the person to free some disk space", err)
 	}
-	t := &task{id: record.ID(), client: client, connection: c, record: record, over: make(chan struct{})}
+	t := &task{id: record.ID(), client: client, started: time.Now(), connection: c, record: record, over: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	taskGuard := guard.New(guard.Config{
 		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,

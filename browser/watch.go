@@ -1,0 +1,4 @@
+package browser
+
+// IsOpen reports whether Chrome is running.
+func (b *Browser) IsOpen() bool { return b.current() != nil }
