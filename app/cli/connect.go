@@ -11,6 +11,7 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/connect"
+	"gatehouse/app/core"
 	"gatehouse/app/home"
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
@@ -86,7 +87,7 @@ func (f connectFlags) check(env *environment, service *policies.Service) (err er
 }
 
 func (e *environment) accounts() *connect.Accounts {
-	return connect.Open(e.home, func(message string) { e.warn("%s", message) })
+	return connect.Open(e.home, core.OpenVault(e.home), func(message string) { e.warn("%s", message) })
 }
 
 func connectService(ctx context.Context, env *environment, service *policies.Service, f connectFlags) error {

@@ -15,7 +15,6 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/control"
-	"gatehouse/app/core"
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
 	"gatehouse/app/store"
@@ -29,12 +28,18 @@ type Accounts struct {
 	place  *vault.Vault
 	stored *vault.Accounts
 	notice func(message string)
+	// record is the journal of the core whose own accounts these are. In another process it is nil.
+	record func(rowType string, fields any)
+}
+
+// InCore returns a running core's own accounts, so that it uses a change at once.
+func InCore(h home.Home, place *vault.Vault, stored *vault.Accounts, record func(rowType string, fields any), notice func(message string)) *Accounts {
+	return &Accounts{home: h, place: place, stored: stored, notice: notice, record: record}
 }
 
 // Open returns a home's accounts. notice is told what the person should know
 // meanwhile, and may be called from another goroutine.
-func Open(h home.Home, notice func(message string)) *Accounts {
-	place := core.OpenVault(h)
+func Open(h home.Home, place *vault.Vault, notice func(message string)) *Accounts {
 	stored := vault.NewAccounts(place)
 	// A broken file must not stand in the way of revoking.
 	if settings, err := config.LoadSettings(h); err == nil {
@@ -90,6 +95,10 @@ type change struct {
 
 // announce tells a running core, and the journal, that a credential changed.
 func (a *Accounts) announce(ctx context.Context, rowType string, row change) error {
+	if a.record != nil {
+		a.record(rowType, row)
+		return nil
+	}
 	told := control.CredentialChanged(context.WithoutCancel(ctx), a.home, row.Service)
 	db, err := store.Open(a.home.Database())
 	if err != nil {

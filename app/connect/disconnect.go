@@ -50,7 +50,7 @@ func (a *Accounts) Disconnect(ctx context.Context, name string) (Removal, error)
 		err = fmt.Errorf("%s is still stored: %w", name, err)
 	case removal.Found:
 		err = a.announce(ctx, "disconnect", change{Service: name, Revoked: removal.Revoked})
-	default:
+	case a.record == nil:
 		err = control.CredentialChanged(ctx, a.home, name)
 	}
 	return Removal{name, removal}, err
