@@ -1,4 +1,4 @@
-package ui
+package question
 
 import (
 	"fmt"
@@ -69,7 +69,7 @@ type fittedFact struct {
 
 func newForm(allow, deny, stop, forget func(), choose func(scope int)) *form {
 	f := &form{
-		icon:   canvas.NewImageFromResource(appIcon),
+		icon:   canvas.NewImageFromResource(theme.QuestionIcon()),
 		reader: newReader(),
 		allow:  newButton("", disabledButton, allow),
 		deny:   newButton("", defaultButton, deny),

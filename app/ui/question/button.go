@@ -1,4 +1,4 @@
-package ui
+package question
 
 import (
 	"fyne.io/fyne/v2"
@@ -7,15 +7,17 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"gatehouse/app/ui/look"
 )
 
 // buttonStyle is a button's colours.
 type buttonStyle struct{ text, fill, edge fyne.ThemeColorName }
 
 var (
-	plainButton    = buttonStyle{theme.ColorNameForeground, colorRaised, theme.ColorNameInputBorder}
+	plainButton    = buttonStyle{theme.ColorNameForeground, look.ColorRaised, theme.ColorNameInputBorder}
 	defaultButton  = buttonStyle{theme.ColorNameForegroundOnPrimary, theme.ColorNamePrimary, theme.ColorNamePrimary}
-	chosenButton   = buttonStyle{colorLink, colorChosen, theme.ColorNamePrimary}
+	chosenButton   = buttonStyle{look.ColorLink, look.ColorChosen, theme.ColorNamePrimary}
 	dangerButton   = buttonStyle{theme.ColorNameError, theme.ColorNameBackground, theme.ColorNameInputBorder}
 	disabledButton = buttonStyle{theme.ColorNameDisabled, theme.ColorNameBackground, theme.ColorNameInputBorder}
 )

@@ -1,11 +1,9 @@
-package ui
+package question
 
 import (
-	"image"
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"gatehouse/sandbox/guard"
@@ -22,46 +20,18 @@ var webKeys = map[fyne.KeyName]string{
 // screen shows a tab's picture, and sends it the mouse and the keyboard. It gets the
 // keyboard only by a click, since its window may open while the person types elsewhere.
 type screen struct {
-	sheet
+	picture
 	send                    func(guard.Input)
 	takeFocus, focusChanged func()
-	picture                 *canvas.Image
-	page                    fyne.Size // in the page's own pixels
 
 	focused, shift, pressed bool
 	pointer                 fyne.Position
 }
 
 func newScreen(send func(guard.Input), takeFocus, focusChanged func()) *screen {
-	s := &screen{send: send, takeFocus: takeFocus, focusChanged: focusChanged, picture: &canvas.Image{ScaleMode: canvas.ImageScaleFastest}}
+	s := &screen{send: send, takeFocus: takeFocus, focusChanged: focusChanged}
 	s.setUp(s, s.drawPicture)
 	return s
-}
-
-func (s *screen) show(picture image.Image, width, height float64) {
-	s.picture.Image, s.page = picture, fyne.NewSize(float32(width), float32(height))
-	s.Refresh()
-}
-
-func (s *screen) isBlank() bool {
-	return s.picture.Image == nil || s.page.Width <= 0 || s.page.Height <= 0
-}
-
-// fit returns where the picture's corner is, and by how much it is scaled.
-func (s *screen) fit(size fyne.Size) (corner fyne.Position, scale float32) {
-	scale = min(size.Width/s.page.Width, size.Height/s.page.Height)
-	return fyne.NewPos((size.Width-s.page.Width*scale)/2, (size.Height-s.page.Height*scale)/2), scale
-}
-
-func (s *screen) drawPicture(p *pen, size fyne.Size) {
-	p.box(colorCard, 0, 0, 0, size.Width, size.Height)
-	if s.isBlank() {
-		const text = "Waiting for the page…"
-		p.text(labelFont, text, (size.Width-labelFont.width(text))/2, size.Height/2)
-		return
-	}
-	corner, scale := s.fit(size)
-	p.place(s.picture, corner.X, corner.Y, s.page.Width*scale, s.page.Height*scale)
 }
 
 // point sends a gesture at a place on the screen.

@@ -1,4 +1,4 @@
-package ui
+package question
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+
+	"gatehouse/app/ui/look"
 )
 
 const (
@@ -50,9 +52,9 @@ func (r *reader) scrollTo(row int) {
 }
 
 func (r *reader) drawRows(p *pen, size fyne.Size) {
-	card := p.box(colorCard, 8, 0, 0, size.Width, size.Height)
+	card := p.box(look.ColorCard, 8, 0, 0, size.Width, size.Height)
 	card.StrokeColor, card.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
-	band := p.box(colorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
+	band := p.box(look.ColorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
 	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
 	p.text(markFont, "Written by the agent, a page or a file, not by Gatehouse", 12, 6)
 
@@ -96,10 +98,10 @@ func (r *reader) drawRow(p *pen, row int, y float32) {
 // where the row only goes on from the one above.
 func drawOutsideText(p *pen, text string, continued bool, y float32) {
 	if continued {
-		p.box(colorOutside, 0, 13, y+4, 2, 2)
-		p.box(colorOutside, 0, 13, y+13, 2, 2)
+		p.box(look.ColorOutside, 0, 13, y+4, 2, 2)
+		p.box(look.ColorOutside, 0, 13, y+13, 2, 2)
 	} else {
-		p.box(colorOutside, 0, 13, y, 2, rowHeight)
+		p.box(look.ColorOutside, 0, 13, y, 2, rowHeight)
 	}
 	cell := outsideFont.width("0000000000") / 10
 	for _, run := range runs(text) {

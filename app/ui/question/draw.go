@@ -1,4 +1,4 @@
-package ui
+package question
 
 import (
 	"sort"
@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"gatehouse/app/ui/look"
 )
 
 // A sheet is a widget that draws itself anew, at places that it works out from its own
@@ -57,11 +59,11 @@ type font struct {
 var (
 	titleFont   = font{19, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
 	bodyFont    = font{13.5, fyne.TextStyle{}, theme.ColorNameForeground}
-	labelFont   = font{13.5, fyne.TextStyle{}, colorMuted}
-	smallFont   = font{12, fyne.TextStyle{}, colorMuted}
-	headingFont = font{12, fyne.TextStyle{Bold: true}, colorMuted}
-	markFont    = font{12, fyne.TextStyle{Bold: true}, colorOutside}
-	noticeFont  = font{12, fyne.TextStyle{Bold: true}, colorLink}
+	labelFont   = font{13.5, fyne.TextStyle{}, look.ColorMuted}
+	smallFont   = font{12, fyne.TextStyle{}, look.ColorMuted}
+	headingFont = font{12, fyne.TextStyle{Bold: true}, look.ColorMuted}
+	markFont    = font{12, fyne.TextStyle{Bold: true}, look.ColorOutside}
+	noticeFont  = font{12, fyne.TextStyle{Bold: true}, look.ColorLink}
 	outsideFont = font{14, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
 )
 
@@ -130,6 +132,9 @@ func (p *pen) text(f font, text string, x, y float32) {
 
 // textBefore draws text that ends at x.
 func (p *pen) textBefore(f font, text string, x, y float32) { p.text(f, text, x-f.width(text), y) }
+
+// textAround draws text whose middle is at x.
+func (p *pen) textAround(f font, text string, x, y float32) { p.text(f, text, x-f.width(text)/2, y) }
 
 func (p *pen) box(fill fyne.ThemeColorName, radius, x, y, width, height float32) *canvas.Rectangle {
 	r := &canvas.Rectangle{FillColor: theme.Color(fill), CornerRadius: radius}

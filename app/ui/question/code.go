@@ -1,9 +1,10 @@
-package ui
+package question
 
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"gatehouse/app/ui/look"
 	"gatehouse/internal/plain"
 )
 
@@ -39,7 +40,7 @@ func (f *form) setCode(code []rune) {
 func (f *form) drawCode(p *pen, y float32) {
 	const left, height = margin + factIndent, 40
 	p.text(labelFont, "Code", margin, y+10)
-	box := p.box(colorCard, 7, left, y, innerWidth-factIndent, height)
+	box := p.box(look.ColorCard, 7, left, y, innerWidth-factIndent, height)
 	box.StrokeColor, box.StrokeWidth = theme.Color(theme.ColorNamePrimary), 2
 	shown := codeFont.tail(string(f.code), innerWidth-factIndent-28)
 	p.text(codeFont, shown, left+12, y+9)

@@ -1,4 +1,4 @@
-package ui
+package question
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"gatehouse/app/ui/look"
 	"gatehouse/browser/logins"
 	"gatehouse/internal/plain"
 )
@@ -56,7 +57,7 @@ func (w *liveWindow) drawAsk(p *pen, width float32) {
 	if reason := plain.Line(q.human.Reason); reason != "" {
 		left := liveMargin + markFont.width(reasonLabel) + 8
 		p.text(markFont, reasonLabel, liveMargin, 39)
-		p.box(colorOutside, 0, left, 38, 2, 19)
+		p.box(look.ColorOutside, 0, left, 38, 2, 19)
 		p.text(bodyFont, bodyFont.head(reason, width-left-8-liveMargin), left+8, 38)
 	}
 }
@@ -65,7 +66,7 @@ func (w *liveWindow) drawOrigin(p *pen, width float32) {
 	const y, height, left = 68, 34, liveMargin + 152
 	p.place(w.back, liveMargin, y, 64, height)
 	p.place(w.reload, liveMargin+70, y, 74, height)
-	bar := p.box(colorCard, 7, left, y, width-left-liveMargin, height)
+	bar := p.box(look.ColorCard, 7, left, y, width-left-liveMargin, height)
 	bar.StrokeColor, bar.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
 
 	room := width - left - liveMargin - 24

@@ -1,4 +1,4 @@
-package ui
+package question
 
 import (
 	"fyne.io/fyne/v2"
@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"gatehouse/app/ui/look"
 	"gatehouse/internal/plain"
 	"gatehouse/sandbox/guard"
 )
@@ -49,8 +50,8 @@ func (c *promptCard) height() float32 {
 }
 
 func (c *promptCard) drawPrompt(p *pen, size fyne.Size) {
-	card := p.box(colorRaised, 8, 0, 0, size.Width, size.Height)
-	card.StrokeColor, card.StrokeWidth = theme.Color(colorOutside), 2
+	card := p.box(look.ColorRaised, 8, 0, 0, size.Width, size.Height)
+	card.StrokeColor, card.StrokeWidth = theme.Color(look.ColorOutside), 2
 	p.text(markFont, "Written by the page, not by Gatehouse", 14, 10)
 	bottom := size.Height - 54
 	p.place(c.cancel, size.Width-114, bottom+8, 100, 34)

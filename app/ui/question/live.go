@@ -1,11 +1,8 @@
-package ui
+package question
 
 import (
-	"bytes"
 	"context"
 	"image"
-	"image/draw"
-	"image/jpeg"
 	"strings"
 	"time"
 
@@ -20,13 +17,14 @@ import (
 // since every key in it belongs to the page.
 type liveWindow struct {
 	sheet
-	window   fyne.Window
-	question *question
-	view     guard.View
-	answer   func(id string, answer guard.Answer) bool
-	now      func() time.Time
-	opened   time.Time
-	endView  context.CancelFunc
+	window    fyne.Window
+	question  *question
+	view      guard.View
+	answer    func(id string, answer guard.Answer) bool
+	now       func() time.Time
+	disturbed time.Time
+	more      int
+	endView   context.CancelFunc
 
 	scene                            guard.Scene
 	screen                           *screen
@@ -56,12 +54,11 @@ func openLiveWindow(app fyne.App, q *question, answer func(string, guard.Answer)
 	w.window.Resize(liveSize)
 	w.window.CenterOnScreen()
 	w.window.Show()
-	w.opened = now()
-	w.tick()
+	w.disturb()
 
 	var ctx context.Context
 	ctx, w.endView = context.WithCancel(context.Background())
-	go w.follow(ctx)
+	go follow(ctx, w.view, w.show)
 	return w
 }
 
@@ -70,38 +67,16 @@ func (w *liveWindow) close() {
 	w.window.Close()
 }
 
-// follow shows each scene until the view or the window ends. The next is not
-// asked for until one is up, so a busy page cannot hold up the person's clicks.
-func (w *liveWindow) follow(ctx context.Context) {
-	for {
-		scene, err := w.view.Next(ctx)
-		if err != nil {
-			return
-		}
-		picture, shown := decode(scene.JPEG), make(chan struct{})
-		fyne.Do(func() {
-			defer close(shown)
-			if ctx.Err() == nil {
-				w.show(scene, picture)
-			}
-		})
-		select {
-		case <-shown:
-		case <-ctx.Done():
-			return
-		}
-	}
+func (w *liveWindow) disturb() {
+	w.disturbed = w.now()
+	w.tick()
 }
 
-// decode returns a picture in the form that the screen takes as it is, or nil.
-func decode(data []byte) image.Image {
-	decoded, err := jpeg.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil
+func (w *liveWindow) setMore(more int) {
+	if more != w.more {
+		w.more = more
+		w.Refresh()
 	}
-	picture := image.NewRGBA(decoded.Bounds())
-	draw.Draw(picture, picture.Rect, decoded, decoded.Bounds().Min, draw.Src)
-	return picture
 }
 
 func (w *liveWindow) show(scene guard.Scene, picture image.Image) {
@@ -130,7 +105,7 @@ func (w *liveWindow) tick() {
 }
 
 func (w *liveWindow) canFinish() bool {
-	return w.now().Sub(w.opened) >= calm && (!w.keep.Checked || logins.CheckName(w.loginName()) == nil)
+	return w.now().Sub(w.disturbed) >= calm && (!w.keep.Checked || logins.CheckName(w.loginName()) == nil)
 }
 
 func (w *liveWindow) loginName() string { return strings.ToLower(strings.TrimSpace(w.name.Text)) }
