@@ -16,6 +16,7 @@ type editPlace struct {
 	path   []string // from the document's root
 	under  int      // how much of path the enclosing header or inline table gives
 	kind   unstable.Kind
+	value  editSpan // of a string or a number
 	last   editSpan // the last item of an array or inline table, if it has any
 	inline bool     // inside an inline table
 }
@@ -26,14 +27,22 @@ func (a addition) writeInto(text string) string {
 	if a.key != "" {
 		path, value = append(slices.Clone(a.table), a.key), "["+spellString(a.item)+"]"
 	}
+	for _, place := range findEditPlaces(text) {
+		if place.kind == unstable.Array && slices.Equal(place.path, path) {
+			return place.withItem(text, spellString(a.item))
+		}
+	}
+	return withNewKey(text, a.table, path, value)
+}
+
+// withNewKey adds the key at path, which is one of table's or else the table itself.
+func withNewKey(text string, table, path []string, value string) string {
 	var inlineTable, neighbour *editPlace
 	for _, place := range findEditPlaces(text) {
 		switch {
-		case place.kind == unstable.Array && slices.Equal(place.path, path):
-			return place.withItem(text, spellString(a.item))
 		case place.kind == unstable.InlineTable && keyStartsWith(path, place.path):
 			inlineTable = &place
-		case !place.inline && place.under <= len(a.table) && keyStartsWith(place.path, a.table):
+		case !place.inline && place.under <= len(table) && keyStartsWith(place.path, table):
 			neighbour = &place
 		}
 	}
@@ -43,9 +52,9 @@ func (a addition) writeInto(text string) string {
 	case neighbour != nil:
 		return withLineAfter(text, neighbour.editSpan, spellKey(path[neighbour.under:])+" = "+value)
 	}
-	text = withLineAtEnd(withLineAtEnd(text, ""), "["+spellKey(a.table)+"]")
-	if a.key != "" {
-		text = withLineAtEnd(text, a.key+" = "+value)
+	text = withLineAtEnd(withLineAtEnd(text, ""), "["+spellKey(table)+"]")
+	if len(path) > len(table) {
+		text = withLineAtEnd(text, spellKey(path[len(table):])+" = "+value)
 	}
 	return text
 }
@@ -74,6 +83,7 @@ func findEditPlaces(text string) (places []editPlace) {
 func appendEditPlaces(places []editPlace, pair *unstable.Node, table []string, inline bool) []editPlace {
 	at, path, value := len(places), keyOfNode(table, pair), pair.Value()
 	places = append(places, editPlace{editSpan: spanOfNode(pair), path: path, under: len(table), kind: value.Kind, inline: inline})
+	places[at].value = spanOfNode(value)
 	for items := value.Children(); items.Next(); {
 		places[at].last = spanOfNode(items.Node())
 		if value.Kind == unstable.InlineTable {

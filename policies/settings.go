@@ -13,6 +13,7 @@ type Settings struct {
 	BrowserPath  string
 	Proxy        string // empty means the environment's
 	JournalKeep  time.Duration
+	Theme        string // "light" or "dark"; empty means the system's
 }
 
 // Model is the built-in agent's language model.

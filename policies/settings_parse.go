@@ -35,6 +35,9 @@ func ParseSettings(file string, data []byte) (*Settings, error) {
 		network.fail("proxy", `must be an http:// or https:// URL, such as "http://proxy.corp.example:3128"`)
 	}
 	top.table("journal").duration("keep", &s.JournalKeep, 36500)
+	if top.table("window").choice("theme", &s.Theme, "system", "light", "dark") && s.Theme == "system" {
+		s.Theme = ""
+	}
 	if err := top.doc.err(); err != nil {
 		return nil, err
 	}

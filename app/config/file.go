@@ -86,6 +86,7 @@ func (s *Store) refresh(policyFiles ...*file) {
 	}
 	if changed {
 		s.judgeAll()
+		s.options.Changed()
 	}
 }
 

@@ -20,6 +20,9 @@ type Options struct {
 	// Loaded, if set, gets each event in order, one at a time. The first comes
 	// before Open returns if there is a settings file.
 	Loaded func(Event)
+	// Changed, if set, is called when a file has changed on disk, or a policy's has
+	// come or gone. It must neither block nor use the store.
+	Changed func()
 }
 
 // Change is an edit that waits for the person. Its text comes from the file.
@@ -60,6 +63,8 @@ type Store struct {
 	mu               sync.Mutex // release with unlock
 	settingsFile     *file
 	workspaces       map[string]*Workspace
+	policiesDir      stamp
+	policyNames      []string
 	serviceFiles     map[string]*file // nil until a workspace is first used
 	servicesDir      stamp
 	servicesUnlisted bool
@@ -75,6 +80,9 @@ func Open(h home.Home, options Options) (*Store, error) {
 }
 
 func open(h home.Home, options Options, newWatcher func() (*fsnotify.Watcher, error)) (*Store, error) {
+	if options.Changed == nil {
+		options.Changed = func() {}
+	}
 	s := &Store{home: h, options: options, workspaces: map[string]*Workspace{}, rewatch: make(chan struct{}, 1)}
 	s.settingsFile = &file{locate: h.Settings, plan: s.planSettings}
 	first := s.settingsFile.read()

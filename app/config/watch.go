@@ -74,4 +74,11 @@ func (s *Store) sweep(noticed bool) {
 		}
 	}
 	s.refresh(s.policyFiles()...)
+	if !s.policiesDir.holds(s.home.Policies()) {
+		s.policiesDir = stampOf(s.home.Policies())
+		if names := Workspaces(s.home); !slices.Equal(names, s.policyNames) {
+			s.policyNames = names
+			s.options.Changed()
+		}
+	}
 }

@@ -1,9 +1,7 @@
 package config
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -111,48 +109,12 @@ func (w *Workspace) Share(table, destinations []string) error {
 	})
 }
 
-// amend makes an approved edit twice over: to the version in force, and to the one on disk.
+// amend adds to a policy that must still be there.
 func (w *Workspace) amend(edit func([]byte) ([]byte, error)) error {
-	s, f := w.store, w.file
-	s.mu.Lock()
-	defer s.unlock()
-	if s.ctx.Err() != nil {
-		return errClosed
-	}
-	s.refresh(f)
-	if f.inForce.blank() { // the person has taken the policy away, perhaps since the question
-		return fmt.Errorf("%s is empty or missing, so no rule was added; write a policy there first", f.path)
-	}
-	data, err := edit(f.inForce.data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.path, err)
-	}
-	approved := content{path: f.path, data: data}
-	p, err := w.plan(approved)
-	if err != nil {
-		return fmt.Errorf("the rule was not added: %w", err)
-	}
-	written := content{path: f.path}
-	err = EditPolicy(s.home, w.name, func(source []byte) ([]byte, error) {
-		if !bytes.Equal(source, f.onDisk.data) {
-			return nil, errSavedMeanwhile
+	return w.Edit(func(source []byte) ([]byte, error) {
+		if w.file.inForce.blank() { // the person has taken the policy away, perhaps since the question
+			return nil, errors.New("it is empty or missing, so no rule was added; write a policy there first")
 		}
-		written.data, err = edit(source)
-		return written.data, err
+		return edit(source)
 	})
-	if err != nil {
-		return err
-	}
-	f.onDisk, f.stamp = written, stamp{}
-	if !approved.equal(*f.inForce) {
-		p.apply()
-		f.inForce = &approved
-		s.report(approved, Loaded, nil)
-	}
-	if approved.equal(written) {
-		f.withdraw()
-		f.refused, f.problem = false, nil
-	}
-	s.judgeAll()
-	return nil
 }

@@ -49,8 +49,12 @@ func EditPolicy(h home.Home, workspace string, edit func(source []byte) ([]byte,
 	if err := home.CheckName("policy", workspace); err != nil {
 		return err
 	}
+	return editFile(h, locate(h.Policy(workspace)), edit)
+}
+
+func editFile(h home.Home, path string, edit func(source []byte) ([]byte, error)) error {
 	return withLock(h, func() error {
-		before := read(locate(h.Policy(workspace)))
+		before := read(path)
 		if before.err != nil {
 			return before.err
 		}
@@ -64,7 +68,7 @@ func EditPolicy(h home.Home, workspace string, edit func(source []byte) ([]byte,
 			return fmt.Errorf("%s: %w", before.path, errSavedMeanwhile)
 		}
 		if err := atomicfile.Write(before.path, edited); err != nil {
-			return fmt.Errorf("write the policy: %w", err)
+			return fmt.Errorf("save the edit: %w", err)
 		}
 		return nil
 	})
