@@ -19,7 +19,7 @@ endif
 # The demo needs the tray app only if somebody will click in it.
 DEMO_TRAY := $(if $(CI)$(filter --unattended,$(DEMO_FLAGS)),,$(if $(HAS_DISPLAY),tray))
 
-.PHONY: build cli tray demo test test-tools lint vet race bench clean
+.PHONY: build cli tray demo test test-tools lint vet race bench pictures clean
 .NOTPARALLEL:
 
 build: cli tray
@@ -45,7 +45,7 @@ test: test-tools lint vet
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh light)
 
 test-tools:
-	@scripts/need.sh go tray desktop keychain node browser
+	@scripts/need.sh go tray desktop panel reading keychain node browser
 
 lint:
 	@scripts/need.sh go tray
@@ -62,9 +62,14 @@ vet:
 race: test-tools
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh heavy)
 
-bench: cli
-	@scripts/need.sh node compiler browser
+bench: build
+	@scripts/need.sh node compiler browser desktop panel
+	CGO_ENABLED=1 go build -ldflags '$(LDFLAGS)' -o bin/bare$(EXE) ./app/ui/bare
 	CGO_ENABLED=0 go run ./bench $(BENCH_FLAGS)
+
+# The pictures in docs/, taken from the real app.
+pictures:
+	scripts/pictures.sh
 
 clean:
 	rm -rf bin dist .tools

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -30,8 +29,8 @@ type portal struct {
 	seen                  sync.Map // "METHOD /path value"
 }
 
-// Each part of a page is a quarter of its height, so that the person can aim at any size.
-const quarters = `<!doctype html><style>body,form{margin:0}input,button,iframe{display:block;box-sizing:border-box;width:100%;height:25vh;font-size:30px}</style>`
+// Each part of a page is a quarter of its height, so that all are in view at any size.
+const quarters = `<!doctype html><style>body,form{margin:0}input,button,iframe{display:block;box-sizing:border-box;width:100%;height:25vh;font:20px sans-serif}</style>`
 
 func (w *world) withPortal(extra string) *portal {
 	browsertest.Path(w.t)
@@ -58,9 +57,9 @@ func (p *portal) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		page(`<h1>Your invoices</h1><p id=p></p><script>p.textContent = document.cookie + " " + localStorage.note</script>`)
 	case "/sign-in":
-		page(`<form method=post action=/check><input name=v type=password placeholder=Password onfocus="fetch('/focused')">
+		page(`<form method=post action=/check><input name=v type=password placeholder="Your password" onfocus="fetch('/focused')">
 			<button type=button onclick="v.type = 'text'; fetch('/shown')">Show password</button>
-			<iframe src="` + p.captcha.URL + `/puzzle"></iframe><button>Sign in</button></form>`)
+			<iframe src="` + p.captcha.URL + `/puzzle"></iframe><button>Sign in now</button></form>`)
 	case "/puzzle":
 		page(`<button style="height:100vh" onclick="fetch('/solve', {method: 'POST', body: new URLSearchParams({v: event.isTrusted})})">I am a person</button>`)
 	case "/check":
@@ -160,29 +159,16 @@ func TestAPersonSignsInThroughTheLiveViewAndKeepsTheLogin(t *testing.T) {
 	paused := a.start("pause_for_human", args{"kind": "login", "reason": "Please sign in, so that I can fetch the invoices."})
 	window := s.desktop.Wait(t, liveWindow)
 	// A click that comes before the picture is lost, as a person's would be.
-	repeat := func(what string, x, y int, done func() bool) {
-		var last time.Time
-		eventually(t, what, func() bool {
-			if !done() && time.Since(last) > 3*time.Second {
-				window.Click(t, x, y)
-				last = time.Now()
-			}
-			return done()
-		})
-	}
-	click := func(quarter int, request string) {
-		repeat(request, 512, 184+144*quarter, func() bool { return p.saw(request) })
-	}
-	click(0, "GET /focused")
-	s.desktop.Run(t, "xdotool", "type", theirPassword)
-	click(1, "GET /shown")
-	click(2, "POST /solve true")
-	window.Click(t, 28, 717)
-	window.Click(t, 370, 717)
-	window.Press(t, "ctrl+a", "p", "o", "r", "t", "a", "l")
-	click(3, "POST /check "+theirPassword)
+	click := func(label, request string) { window.ClickUntil(t, label, func() bool { return p.saw(request) }) }
+	click("Your password", "GET /focused")
+	window.Type(t, theirPassword)
+	click("Show password", "GET /shown")
+	click("I am a person", "POST /solve true")
+	window.Click(t, "Keep this login*")
+	window.Press(t, "Tab", "ctrl+a", "p", "o", "r", "t", "a", "l")
+	click("Sign in now", "POST /check "+theirPassword)
 	eventually(t, "the way back to the site", func() bool { return p.saw("GET /landed") })
-	repeat("Done", 946, 717, func() bool { return s.desktop.Find(liveWindow) == nil })
+	window.ClickUntil(t, "Done", window.Gone)
 
 	told := paused().ok("[logins.portal]").text + a.call("browser_snapshot", args{}).ok("A careless site says").text
 	told += a.call("browser_navigate", args{"url": p.site.URL}).ok("Your invoices").text

@@ -96,9 +96,9 @@ func TestTraySendsOnlyWhatThePersonAllows(t *testing.T) {
 	tray := s.startTray()
 	xtest.Until(t, "the tray menu", func() bool { return panel.Has("No task is running") })
 	a := s.agent()
-	clickAllow := func(w *xtest.Window) { w.Click(t, 536, 587) }
+	clickAllow := func(w *xtest.Window) { w.ClickUntil(t, "Allow", w.Gone) }
 
-	s.answer(a, "clicked Deny", func(w *xtest.Window) { w.Click(t, 378, 587) }).fails("rejected")
+	s.answer(a, "clicked Deny", func(w *xtest.Window) { w.ClickUntil(t, "Deny*", w.Gone) }).fails("rejected")
 	s.answer(a, "closed", func(w *xtest.Window) { w.Close(t) }).fails("rejected")
 	s.answer(a, "Enter", func(w *xtest.Window) { w.Press(t, "Return") }).fails("rejected")
 	s.answer(a, "typed", func(w *xtest.Window) {

@@ -44,14 +44,21 @@ check() {
 		program xdotool xdotool
 		program openbox openbox
 		program wmctrl wmctrl
+		program xwininfo x11-utils
 		program dbus-daemon dbus
 		;;
+	panel-Linux) program xfce4-panel xfce4-panel ;;
+	reading-Linux)
+		program tesseract tesseract-ocr
+		package fonts-dejavu-core
+		;;
+	pictures-*) program pngquant pngquant ;;
 	keychain-Linux)
 		program dbus-run-session dbus
 		program gdbus libglib2.0-bin
 		program gnome-keyring-daemon gnome-keyring
 		;;
-	desktop-* | keychain-*) ;; # those tests run on Linux alone
+	desktop-* | panel-* | reading-* | keychain-*) ;; # those tests run on Linux alone
 	browser-Linux)
 		program ps procps
 		for browser in google-chrome-stable google-chrome chromium microsoft-edge-stable microsoft-edge /snap/bin/chromium; do

@@ -24,7 +24,7 @@ type Panel struct {
 // StartPanel gives the desktop a tray.
 func (d *Desktop) StartPanel(t testing.TB) *Panel {
 	t.Helper()
-	conn, err := dbus.Connect(d.bus)
+	conn, err := dbus.Connect(d.Bus)
 	if err != nil {
 		t.Fatal(err)
 	}

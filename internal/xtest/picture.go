@@ -1,0 +1,84 @@
+package xtest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// xwdHeader begins the file in which Xvfb keeps its screen. Twelve bytes a colour follow it, and then the pixels.
+type xwdHeader struct {
+	Size          uint32
+	_             [3]uint32
+	Width, Height uint32
+	_             [6]uint32
+	Stride        uint32
+	_             [6]uint32
+	Colors        uint32
+}
+
+// Everything is an area that covers any screen.
+var Everything = image.Rect(0, 0, 1<<14, 1<<14)
+
+// Picture returns what an area of the screen shows. It asks nothing of the X server.
+func (d *Desktop) Picture(area image.Rectangle) (*image.RGBA, error) {
+	file, err := os.Open(filepath.Join(d.home, "Xvfb_screen0"))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var header xwdHeader
+	if err := binary.Read(file, binary.BigEndian, &header); err != nil {
+		return nil, err
+	}
+	area = area.Intersect(image.Rect(0, 0, int(header.Width), int(header.Height)))
+	picture := image.NewRGBA(area)
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		row := picture.Pix[picture.PixOffset(area.Min.X, y):][:picture.Stride]
+		if _, err := file.ReadAt(row, int64(header.Size+12*header.Colors)+int64(y*int(header.Stride)+4*area.Min.X)); err != nil {
+			return nil, err
+		}
+		for i := 0; i < len(row); i += 4 {
+			row[i], row[i+2], row[i+3] = row[i+2], row[i], 0xff
+		}
+	}
+	return picture, nil
+}
+
+// Still returns the picture of an area once that has stopped changing.
+func (d *Desktop) Still(t testing.TB, area image.Rectangle) *image.RGBA {
+	t.Helper()
+	last := &image.RGBA{}
+	d.Until(t, "the screen to keep still", func() bool {
+		time.Sleep(200 * time.Millisecond)
+		now, err := d.Picture(area)
+		check(t, err)
+		same := bytes.Equal(now.Pix, last.Pix)
+		last = now
+		return same
+	})
+	return last
+}
+
+// evidence saves a screenshot where it outlasts the test, and says where.
+func (d *Desktop) evidence() string {
+	picture, err := d.Picture(Everything)
+	var file *os.File
+	if err == nil {
+		file, err = os.CreateTemp("", "failed-desktop-*.png")
+	}
+	if err == nil {
+		err = errors.Join(png.Encode(file, picture), file.Close())
+	}
+	if err != nil {
+		return fmt.Sprintf("there is no screenshot (%v)", err)
+	}
+	return "the screen is in " + file.Name()
+}
