@@ -23,6 +23,16 @@ const (
 	ColorBadBg     fyne.ThemeColorName = "gatehouse.badBackground"
 )
 
+// The colours of a chart's series, after Okabe and Ito's, which the colour-blind can tell apart.
+const (
+	ColorSeries1 fyne.ThemeColorName = "gatehouse.series1"
+	ColorSeries2 fyne.ThemeColorName = "gatehouse.series2"
+	ColorSeries3 fyne.ThemeColorName = "gatehouse.series3"
+	ColorSeries4 fyne.ThemeColorName = "gatehouse.series4"
+	ColorSeries5 fyne.ThemeColorName = "gatehouse.series5"
+	ColorSeries6 fyne.ThemeColorName = "gatehouse.series6"
+)
+
 // palette gives each colour for the light variant and the dark one.
 var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameBackground:          {0xf6f7f9, 0x1b1d22},
@@ -52,6 +62,12 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	ColorChosen:                        {0xdde7fc, 0x223152},
 	ColorLink:                          {0x234aa8, 0xa9c2ff},
 	ColorGoodBg:                        {0xe3f5ea, 0x173323},
+	ColorSeries1:                       {0x0072b2, 0x3d8fd1},
+	ColorSeries2:                       {0xe69f00, 0xe69f00},
+	ColorSeries3:                       {0x009e73, 0x1fb58a},
+	ColorSeries4:                       {0xcc79a7, 0xd98cb6},
+	ColorSeries5:                       {0x7cc7f0, 0xa8dcf7},
+	ColorSeries6:                       {0x4b5260, 0x6b7280},
 	ColorBadBg:                         {0xfde9e7, 0x3d1f1d},
 }
 
