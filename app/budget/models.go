@@ -85,3 +85,13 @@ func (l listing) rates(inputFactor, output float64) Rates {
 		CacheWriteShort: money(l.writeShort * inputFactor), CacheWriteLong: money(l.writeLong * inputFactor), Output: money(output),
 	}
 }
+
+// PricedModels lists a provider's models that have a built-in price.
+func PricedModels(provider string) (names []string) {
+	for _, l := range listings {
+		if strings.HasPrefix(l.name, "claude-") == (provider == "anthropic") {
+			names = append(names, l.name)
+		}
+	}
+	return names
+}

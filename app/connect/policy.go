@@ -13,14 +13,16 @@ import (
 
 // Offer is what a policy lacks for a service to be of use under it.
 type Offer struct {
+	Policy string
 	// Changes says what Accept adds. It is empty if the policy has the service.
 	Changes string
 	// Peers are the policy's other services with which data does not yet flow both ways.
 	Peers []string
+	// Hosts are the private addresses that the policy must list.
+	Hosts []string
 
-	home            home.Home
-	policy, service string
-	hosts           []string
+	home    home.Home
+	service string
 }
 
 // OfferFor compares a service with a policy.
@@ -29,13 +31,13 @@ func OfferFor(h home.Home, policy string, service *policies.Service) (*Offer, er
 	if err != nil {
 		return nil, err
 	}
-	o := &Offer{home: h, policy: policy, service: service.Name, hosts: missingInternalHosts(service, rules.Policy)}
+	o := &Offer{home: h, Policy: policy, service: service.Name, Hosts: missingInternalHosts(service, rules.Policy)}
 	own, listed := rules.Policy.Services[service.Name]
 	var changes []string
 	if !listed {
 		changes = append(changes, fmt.Sprintf("[services.%s] (reads are allowed, and writes ask)", service.Name))
 	}
-	for _, host := range o.hosts {
+	for _, host := range o.Hosts {
 		changes = append(changes, fmt.Sprintf("%q under `internal` (it is a private address)", host))
 	}
 	o.Changes = strings.Join(changes, " and ")
@@ -48,26 +50,40 @@ func OfferFor(h home.Home, policy string, service *policies.Service) (*Offer, er
 	return o, nil
 }
 
-// Accept adds the service to the policy.
-func (o *Offer) Accept() error {
-	return config.EditPolicy(o.home, o.policy, func(source []byte) ([]byte, error) {
-		source, err := policies.AddService(source, o.service)
-		for i := 0; i < len(o.hosts) && err == nil; i++ {
-			source, err = policies.AddInternal(source, o.hosts[i])
+// Offers compares a service with each policy that lacks it, the default one first. A broken policy is left out.
+func Offers(h home.Home, service *policies.Service) (offers []*Offer) {
+	names := config.Workspaces(h)
+	if slices.Contains(names, config.DefaultWorkspace) || len(names) == 0 {
+		names = append([]string{config.DefaultWorkspace}, slices.DeleteFunc(names, func(name string) bool { return name == config.DefaultWorkspace })...)
+	}
+	for _, name := range names {
+		if offer, err := OfferFor(h, name, service); err == nil && offer.Changes != "" {
+			offers = append(offers, offer)
 		}
-		return source, err
-	})
+	}
+	return offers
 }
 
-// Share lets data flow both ways between the service and a peer, with no question.
-func (o *Offer) Share(peer string) error {
-	return config.EditPolicy(o.home, o.policy, func(source []byte) ([]byte, error) {
-		source, err := policies.AddShareWith(source, o.service, peer)
-		if err != nil {
-			return nil, err
+// Accept adds the service to the policy's file.
+func (o *Offer) Accept() error { return config.EditPolicy(o.home, o.Policy, o.Edit()) }
+
+// Share is Accept, and lets data flow both ways between the service and a peer.
+func (o *Offer) Share(peer string) error { return config.EditPolicy(o.home, o.Policy, o.Edit(peer)) }
+
+// Edit returns the edit that adds the service, and lets data flow both ways between it and the peers, with no question.
+func (o *Offer) Edit(peers ...string) func(source []byte) ([]byte, error) {
+	return func(source []byte) ([]byte, error) {
+		source, err := policies.AddService(source, o.service)
+		for i := 0; i < len(o.Hosts) && err == nil; i++ {
+			source, err = policies.AddInternal(source, o.Hosts[i])
 		}
-		return policies.AddShareWith(source, peer, o.service)
-	})
+		for i := 0; i < len(peers) && err == nil; i++ {
+			if source, err = policies.AddShareWith(source, o.service, peers[i]); err == nil {
+				source, err = policies.AddShareWith(source, peers[i], o.service)
+			}
+		}
+		return source, err
+	}
 }
 
 // missingInternalHosts goes by spelling alone. Looking names up would let DNS

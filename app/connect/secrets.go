@@ -2,10 +2,11 @@ package connect
 
 import (
 	"context"
-	"fmt"
 	"os"
+	"regexp"
 	"slices"
 
+	"gatehouse/internal/say"
 	"gatehouse/policies"
 	"gatehouse/vault"
 	"gatehouse/vault/oauth"
@@ -19,24 +20,36 @@ type Field struct {
 
 // Fields returns what must be asked for before a service can be connected. With
 // newClient, that is an OAuth client even if one is known.
-func (a *Accounts) Fields(ctx context.Context, service *policies.Service, newClient bool) (fields []Field) {
-	auth := service.Auth
+func (a *Accounts) Fields(ctx context.Context, service *policies.Service, newClient bool) []Field {
+	auth, all := service.Auth, AllFields(service)
 	if auth.Type == policies.AuthKey {
-		for _, name := range auth.Secrets() {
-			fields = append(fields, Field{Name: name})
-		}
-		return fields
+		return all
 	}
-	secret := Field{Name: vault.ClientSecret, Optional: auth.Type == policies.AuthOAuth}
 	known := a.stored.KnownClient(ctx, service)
 	_, stored := known[vault.ClientSecret]
 	switch {
 	case newClient || len(known) == 0:
-		return []Field{{Name: vault.ClientID}, secret}
+		return all
 	case stored || auth.DeviceURL != "":
 		return nil
 	}
-	return []Field{secret}
+	return all[1:] // the secret alone
+}
+
+// AllFields is Fields for a service of which nothing is known.
+func AllFields(service *policies.Service) (fields []Field) {
+	if service.Auth.Type != policies.AuthKey {
+		return []Field{{Name: vault.ClientID}, {Name: vault.ClientSecret, Optional: service.Auth.Type == policies.AuthOAuth}}
+	}
+	for _, name := range service.Auth.Secrets() {
+		fields = append(fields, Field{Name: name})
+	}
+	return fields
+}
+
+// KnowsClient reports whether a service can be connected without giving a client ID.
+func (a *Accounts) KnowsClient(ctx context.Context, service *policies.Service) bool {
+	return len(a.stored.KnownClient(ctx, service)) > 0
 }
 
 // Steps walks a person through getting a service's key or OAuth client. They
@@ -47,17 +60,22 @@ func Steps(service *policies.Service) []string {
 	if len(steps) > 0 || auth.Type != policies.AuthOAuth {
 		return steps
 	}
-	steps = []string{fmt.Sprintf("In the developer settings of %s, register an OAuth client of your own, as a desktop app.", service.Title)}
+	steps = []string{say.Text("In the developer settings of %s, register an OAuth client of your own, as a desktop app.", service.Title)}
 	switch {
 	case auth.AuthorizeURL == "":
-		steps = append(steps, "Switch on its device flow.")
+		steps = append(steps, say.Text("Switch on its device flow."))
 	case auth.RedirectPort != 0:
-		steps = append(steps, "Give it the redirect URL "+oauth.RedirectURL(auth.RedirectPort))
+		steps = append(steps, say.Text("Give it the redirect URL %s", oauth.RedirectURL(auth.RedirectPort)))
 	default:
-		steps = append(steps, "Give it the redirect URL http://127.0.0.1/callback (the port varies).")
+		steps = append(steps, say.Text("Give it the redirect URL http://127.0.0.1/callback (the port varies)."))
 	}
-	return append(steps, "Copy its client ID and secret.")
+	return append(steps, say.Text("Copy its client ID and secret."))
 }
+
+var link = regexp.MustCompile(`https://[!-~]*[\w/]`)
+
+// LinkIn returns the first https address that a step names, if there is one.
+func LinkIn(step string) string { return link.FindString(step) }
 
 // Recipients returns the origins to which a service's secrets may be sent.
 func Recipients(service *policies.Service) []string {

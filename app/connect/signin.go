@@ -104,16 +104,20 @@ func (a *Accounts) signIn(ctx context.Context, r Request) (scopes []string, err 
 		err = keep(token)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s was not connected: %w. Any earlier login is as it was; %s", r.Service.Name, err, nextStep(err))
+		return nil, fmt.Errorf("%s was not connected: %w. Any earlier login is as it was; %s", r.Service.Name, err, a.nextStep(err))
 	}
 	return client.Scopes, nil
 }
 
-func nextStep(err error) string {
-	if oauth.CauseOf(err) == oauth.BadClient {
-		return "check the client_id and client_secret, and give them again (--new-client asks for them)"
+func (a *Accounts) nextStep(err error) string {
+	const checkClient = "check the client_id and client_secret, and give them again"
+	switch {
+	case oauth.CauseOf(err) != oauth.BadClient:
+		return "connect again to retry"
+	case a.record != nil:
+		return checkClient
 	}
-	return "connect again to retry"
+	return checkClient + " (--new-client asks for them)"
 }
 
 // chooseFlow prefers the code flow, which needs no typing. The device flow is

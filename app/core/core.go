@@ -18,6 +18,7 @@ import (
 	"gatehouse/app/agent"
 	"gatehouse/app/ask"
 	"gatehouse/app/budget"
+	"gatehouse/app/chat"
 	"gatehouse/app/config"
 	"gatehouse/app/control"
 	"gatehouse/app/home"
@@ -53,6 +54,8 @@ type Options struct {
 	TakeOver bool
 	// Notice, if set, is told what the person should know, such as a broken edit.
 	Notice func(message string)
+	// Show, if set, opens the host's window. Any caller of the socket can ask for it, and it must not block.
+	Show func()
 }
 
 // Core is a running Gatehouse.
@@ -62,12 +65,14 @@ type Core struct {
 	files     *config.Store
 	secrets   *vault.Vault
 	accounts  *vault.Accounts
+	logins    *logins.Store
 	isolates  *isolate.Pool
 	questions *ask.Queue
 	journal   *journal.Journal
 	marks     *marks.Store
 	ledger    *budget.Ledger
 	tasks     *task.Manager
+	chat      *chat.Chat
 	watchers  watchers
 
 	wired   chan struct{} // closed when every part is in place
@@ -122,6 +127,7 @@ func (c *Core) open() error {
 	secrets := OpenVault(h)
 	accounts := vault.NewAccounts(secrets)
 	c.files, c.secrets, c.accounts, c.isolates = files, secrets, accounts, isolates
+	c.logins = logins.Open(h.Logins(), secrets)
 	accounts.UseProxy(func() string { return files.Settings().Proxy })
 	c.onClose(func() {
 		if err := accounts.Close(); err != nil {
@@ -141,12 +147,13 @@ func (c *Core) open() error {
 		Marks: c.marks, Ledger: c.ledger,
 		Browsers: browser.Shared{
 			Profiles: h.Profiles(), Path: func() string { return files.Settings().BrowserPath }, Dialer: exit.Dialer(),
-			Logins: logins.Open(h.Logins(), secrets), CanShow: !c.options.Terminal,
+			Logins: c.logins, CanShow: !c.options.Terminal,
 		},
 		Questions: c.questions, Changed: c.watchers.notify,
 	})
+	c.chat = chat.New(chat.Parts{Tasks: c.tasks, Model: c.openModel, Changes: c.Changes})
 	server, err := control.Listen(h, control.Backend{
-		Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield, Model: c.openModel,
+		Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield, Host: c.host, Show: c.showSeldom(), Model: c.openModel,
 	})
 	if err != nil {
 		return fmt.Errorf("open Gatehouse's socket: %w", err)

@@ -53,13 +53,14 @@ func CheckName(name string) error {
 type Store struct {
 	dir   string
 	vault *vault.Vault
+	last  glanced
 }
 
 // writing orders this process's changes, so that a file never meets another's key.
 var writing sync.Mutex
 
 // Open returns the store in a folder, which is made when it is first needed.
-func Open(dir string, v *vault.Vault) *Store { return &Store{dir, v} }
+func Open(dir string, v *vault.Vault) *Store { return &Store{dir: dir, vault: v} }
 
 // Listed is what may be shown of a login.
 type Listed struct {

@@ -2,11 +2,124 @@
 package spending
 
 import (
+	"context"
+	"sync/atomic"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
 
+	"gatehouse/app/budget"
+	"gatehouse/app/core"
+	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
+	"gatehouse/internal/say"
+	"gatehouse/policies"
+	"gatehouse/sandbox/guard"
 )
 
 // New builds the screen.
-func New(*screen.Env) fyne.CanvasObject { return container.NewStack() }
+func New(env *screen.Env) fyne.CanvasObject {
+	var days atomic.Int64
+	spans := []int{7, 30}
+	days.Store(int64(spans[0]))
+	body, again := screen.Live(env, func(context.Context) (core.Spending, error) { return env.Core.Spending(int(days.Load())) },
+		func(s core.Spending) fyne.CanvasObject { return build(env, s) })
+	span := widget.NewSelect(nil, nil)
+	for _, n := range spans {
+		span.Options = append(span.Options, say.Count(n, "Last %d day", "Last %d days"))
+	}
+	span.PlaceHolder = span.Options[1] // which sets its width
+	span.SetSelectedIndex(0)
+	span.OnChanged = func(string) {
+		days.Store(int64(spans[span.SelectedIndex()]))
+		again()
+	}
+	return look.Page(say.Text("Spending"), say.Text("The built-in agent's model calls, and services' priced operations."), look.Scroll(body), span)
+}
+
+func build(env *screen.Env, s core.Spending) fyne.CanvasObject {
+	today := s.Meters[guard.GlobalCap][0]
+	parts := look.Column(look.Wide,
+		look.Card(
+			look.Row(look.Column(look.Tight, look.Note(say.Text("Today (UTC), all workspaces")).Line(), look.Title(reading(today)).Line()),
+				look.Button(say.Text("Change the cap…"), func() { env.Open(screen.Settings, "") })),
+			look.Meter(fraction(today))),
+		history(s.History))
+	section := func(heading string, rows []fyne.CanvasObject) {
+		if len(rows) > 0 {
+			parts.Add(look.Section(heading, look.List(rows...)))
+		}
+	}
+	var running, workspaces, costliest []fyne.CanvasObject
+	for _, row := range s.Meters[guard.TaskCap] {
+		running = append(running, meter(row.Task+" · "+row.Workspace, row))
+	}
+	for _, row := range s.Meters[guard.WorkspaceCap] {
+		workspaces = append(workspaces, meter(row.Workspace, row))
+	}
+	for _, task := range s.Costliest {
+		costliest = append(costliest, look.Row(look.Text(task.Task+" · "+task.Workspace).Line(), look.Strong(amount(task.Cost)).Word(),
+			look.Button(say.Text("See the task"), func() { env.Open(screen.Activity, task.Task) })))
+	}
+	section(say.Text("Running tasks"), running)
+	section(say.Text("Workspaces, in the last 24 hours"), workspaces)
+	section(say.Text("Costliest tasks, in the last 24 hours"), costliest)
+	parts.Add(look.Note(say.Text("Gatehouse cannot see an outside MCP client's own model bill.")))
+	return parts
+}
+
+func meter(name string, row budget.Row) fyne.CanvasObject {
+	column := look.Column(6, look.Row(look.Text(name).Line(), look.Strong(reading(row)).Word()), look.Meter(fraction(row)))
+	if row.Extra > 0 {
+		column.Add(look.Note(say.Text("The cap includes %s that you added.", amount(row.Extra))))
+	}
+	if row.Cost != nil && *row.Cost != row.Spent {
+		column.Add(look.Note(say.Text("%s is this task's own, and the rest its connection's.", amount(*row.Cost))))
+	}
+	return column
+}
+
+func reading(row budget.Row) string {
+	if row.Cap == nil {
+		return say.Text("%s, cap unknown", amount(row.Spent))
+	}
+	return say.Text("%s of %s", amount(row.Spent), amount(*row.Cap))
+}
+
+func fraction(row budget.Row) float64 {
+	if row.Cap == nil {
+		return 0
+	}
+	return float64(row.Spent) / float64(max(1, *row.Cap))
+}
+
+// amount rounds to cents, unless that would hide most of what there is.
+func amount(m policies.Money) string {
+	const cent = policies.Dollar / 100
+	switch {
+	case m >= 10*cent:
+		m = (m + cent/2) / cent * cent
+	case m >= cent/10:
+		m = (m + 50) / 100 * 100
+	}
+	return m.String()
+}
+
+func history(h budget.History) fyne.CanvasObject {
+	head := look.Row(look.Heading(say.Text("By day and workspace")).Line(), look.Strong(say.Text("%s in all", amount(h.All.Total))).Word())
+	if h.All.Total == 0 {
+		return look.Card(head, look.Pad(0, look.Wide, look.Text(say.Text("Nothing was spent in these days.")).In(look.ColorMuted).Centred()))
+	}
+	legend := container.NewGridWithColumns(3)
+	for i, series := range h.Series {
+		name := series.Workspace
+		if name == "" {
+			name = say.Text("All the others")
+		}
+		swatch := container.NewCenter(container.NewGridWrap(fyne.NewSquareSize(11), look.NewFace(colours[i], "", 3)))
+		legend.Add(container.NewBorder(nil, nil, swatch, nil,
+			look.Pad(look.Tight, 0, look.Row(look.Text(name).Line(), look.Pad(look.Tight, 0, look.Note(amount(series.Total)).Word())))))
+	}
+	return look.Card(head, chart(h), legend)
+}
