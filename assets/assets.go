@@ -2,7 +2,7 @@
 // since panels take only bitmaps.
 package assets
 
-import _ "embed" // for the icons
+import "embed"
 
 //go:generate go run ../scripts/icons 512 app.svg
 //go:generate go run ../scripts/icons 64 idle.svg working.svg waiting.svg stopped.svg
@@ -21,3 +21,20 @@ var (
 	//go:embed stopped.png
 	Stopped []byte
 )
+
+// The quiet states in one colour, as SVG, for the menu bar of macOS to tint.
+var (
+	//go:embed idle-template.svg
+	IdleTemplate []byte
+	//go:embed working-template.svg
+	WorkingTemplate []byte
+)
+
+//go:embed symbols
+var symbols embed.FS
+
+// Symbol returns one of the sidebar's symbols as SVG, or nil if there is none of that name.
+func Symbol(name string) []byte {
+	svg, _ := symbols.ReadFile("symbols/" + name + ".svg")
+	return svg
+}

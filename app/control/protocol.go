@@ -19,7 +19,7 @@ import (
 )
 
 // protocolVersion changes whenever a message does.
-const protocolVersion = 1
+const protocolVersion = 2
 
 // maxMessage bounds a line. The largest is a script's whole result.
 const maxMessage = 96 << 20
@@ -49,6 +49,8 @@ const (
 	methodClearMarks = "clear_marks"
 	methodForget     = "forget"
 	methodYield      = "yield"
+	methodHost       = "host"
+	methodShow       = "show"
 )
 
 // response is one line from the core.
@@ -64,6 +66,7 @@ type response struct {
 	Notice  string        `json:"notice,omitempty"`
 	Missing []string      `json:"missing,omitempty"`
 	Tasks   []string      `json:"tasks,omitempty"`
+	Host    Host          `json:"host,omitzero"`
 	Done    bool          `json:"done,omitempty"` // resume, clear_marks, yield: whether it had an effect
 }
 

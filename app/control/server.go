@@ -23,6 +23,10 @@ type Backend struct {
 	Forget func(service string)
 	// Yield ends the core so that another can start, and reports whether it will.
 	Yield func() bool
+	// Host describes the program that hosts the core.
+	Host func() Host
+	// Show opens the host's window, if it has one.
+	Show func()
 }
 
 // Server serves the socket.
@@ -172,6 +176,10 @@ func (p *peer) handle(ctx context.Context, r request) (answer response, err erro
 		p.backend.Forget(r.Name)
 	case methodYield:
 		answer.Done = p.backend.Yield()
+	case methodHost:
+		answer.Host = p.backend.Host()
+	case methodShow:
+		p.backend.Show()
 	default:
 		return p.handleTask(ctx, r)
 	}

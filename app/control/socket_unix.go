@@ -87,3 +87,22 @@ func dial(ctx context.Context, h home.Home) (net.Conn, error) {
 	}
 	return conn, nil
 }
+
+// endSignal lets the core end its tasks cleanly.
+const endSignal = syscall.SIGTERM
+
+// peerProcess returns the process that listens at the other end, as the kernel knows it.
+func peerProcess(conn net.Conn) (pid int, err error) {
+	raw, err := conn.(*net.UnixConn).SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var uid int
+	if failed := raw.Control(func(socket uintptr) { pid, uid, err = peerOf(int(socket)) }); failed != nil {
+		return 0, failed
+	}
+	if err == nil && uid != os.Geteuid() {
+		err = errors.New("it is another user's")
+	}
+	return pid, err
+}

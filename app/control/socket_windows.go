@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"os"
 
 	"github.com/Microsoft/go-winio"
 	"golang.org/x/sys/windows"
@@ -67,4 +68,18 @@ func checkOwner(conn net.Conn, user *windows.SID) error {
 		err = errors.New("another user owns it")
 	}
 	return err
+}
+
+// endSignal is the only one that Windows has. The next core closes the tasks that it cuts short.
+var endSignal = os.Kill
+
+// peerProcess returns the process that serves the pipe, whose owner dial has checked.
+func peerProcess(conn net.Conn) (int, error) {
+	file, ok := conn.(interface{ Fd() uintptr })
+	if !ok {
+		return 0, errors.New("its pipe has no handle")
+	}
+	var pid uint32
+	err := windows.GetNamedPipeServerProcessId(windows.Handle(file.Fd()), &pid)
+	return int(pid), err
 }

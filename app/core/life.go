@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,6 +21,8 @@ const (
 	lockWait = 10 * time.Second
 	// firstClientWait is how long a background core waits for the client that started it.
 	firstClientWait = 10 * time.Second
+	// showRest keeps a caller of the socket from holding the window in front of the person.
+	showRest = 3 * time.Second
 )
 
 // lock takes the home. A core that holds it but does not answer is starting or
@@ -71,6 +74,25 @@ func (c *Core) yield() bool {
 		}()
 	}
 	return c.options.Background
+}
+
+func (c *Core) host() control.Host {
+	o := c.options
+	return control.Host{Window: o.Show != nil, Background: o.Background, Approver: o.Approver, Tasks: c.tasks.Load().Tasks}
+}
+
+// showSeldom returns Options.Show, made to ignore a call that comes soon after one that it obeyed.
+func (c *Core) showSeldom() func() {
+	var mu sync.Mutex
+	var last time.Time
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if c.options.Show != nil && time.Since(last) >= showRest {
+			last = time.Now()
+			c.options.Show()
+		}
+	}
 }
 
 func (c *Core) endWithLastClient() {

@@ -86,7 +86,7 @@ func hostHere(h home.Home, options Options, by approver) (*host, error) {
 func hostInTray(ctx context.Context, h home.Home, program string) (*host, error) {
 	life, end := context.WithCancel(context.Background())
 	var said bytes.Buffer
-	command := exec.CommandContext(life, program)
+	command := exec.CommandContext(life, program, launch.BackgroundFlag)
 	command.Stderr, command.WaitDelay = &said, trayEndWait
 	command.Cancel = func() error {
 		if command.Process.Signal(syscall.SIGTERM) != nil {

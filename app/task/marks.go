@@ -38,6 +38,11 @@ func (m *Manager) ClearMarksConfirmed(ctx context.Context, workspace string) (bo
 			return true, fault.New(fault.Rejected, "the person did not confirm it, so the marks stay")
 		}
 	}
+	return true, m.ClearMarks(workspace)
+}
+
+// ClearMarks clears a workspace's marks, and records that.
+func (m *Manager) ClearMarks(workspace string) error {
 	set, err := m.Marks.Workspace(workspace)
 	if err == nil {
 		err = set.Clear()
@@ -45,5 +50,5 @@ func (m *Manager) ClearMarksConfirmed(ctx context.Context, workspace string) (bo
 	if err == nil {
 		m.Journal.Note("marks_cleared", map[string]string{"workspace": workspace})
 	}
-	return true, err
+	return err
 }

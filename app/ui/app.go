@@ -1,5 +1,5 @@
-// Package ui is the tray app: the icon, its menu and the dialogs. It is the only package
-// that draws. Its screens show the core's state and call it, and decide nothing.
+// Package ui starts the tray app on a real desktop. It and the packages below it are the
+// only ones that draw. They show the core's state and call it, and decide nothing.
 package ui
 
 import (
@@ -7,6 +7,8 @@ import (
 	"fyne.io/fyne/v2/app"
 
 	_ "gatehouse/app/ui/clocale" // runs before Fyne is initialised
+	"gatehouse/app/ui/look"
+	"gatehouse/app/ui/shell"
 	"gatehouse/internal/version"
 )
 
@@ -14,12 +16,28 @@ import (
 func newApp() fyne.App {
 	const id = "app.gatehouse.Gatehouse"
 	app.SetMetadata(fyne.AppMetadata{
-		ID: id, Name: "Gatehouse", Version: version.Version, Icon: appIcon,
+		ID: id, Name: "Gatehouse", Version: version.Version, Icon: shell.AppIcon,
 		Migrations: map[string]bool{"fyneDo": true},
 	})
 	a := app.NewWithID(id)
 	// Fyne leaves its preferences file empty until something is set, then logs an error at each start.
 	a.Preferences().SetInt("version", 1)
-	a.Settings().SetTheme(newLook())
+	a.Settings().SetTheme(look.Theme(look.System))
+	// Fyne quits with its last window. This one is never shown, and so is never really made.
+	a.NewWindow("")
 	return a
+}
+
+// newDesktop returns the real desktop, with a tray if one is possible.
+func newDesktop(trayPossible bool) shell.Desktop {
+	a := newApp()
+	desktop := shell.Desktop{
+		App: a, Notify: func(*fyne.Notification) {}, HearKeys: hearKeys, OnUI: fyne.Do, FreeMemory: freeMemory, Quit: a.Quit,
+	}
+	if panel, ok := a.(shell.Panel); ok && trayPossible {
+		desktop.Tray = shell.NewTray(panel, a.Quit)
+		// Sending a notification waits for the desktop, which may be slow to answer.
+		desktop.Notify = func(n *fyne.Notification) { go a.SendNotification(n) }
+	}
+	return desktop
 }

@@ -2,15 +2,19 @@
 
 package ui
 
-import "github.com/godbus/dbus/v5"
+import (
+	"time"
+
+	"github.com/godbus/dbus/v5"
+)
 
 // trayService is the name that a panel with a tray takes on the session bus.
 const trayService = "org.kde.StatusNotifierWatcher"
 
-// watchPanel reports, from another goroutine, whether the desktop has a tray: now, and
-// whenever that changes, since a panel may start after us at login, or crash. With no
+// watchPanel reports, from another goroutine, whether the desktop has a tray: after
+// grace, and whenever that changes, since a panel may start after us, or crash. With no
 // session bus a tray is not possible, nor are notifications, and it reports nothing.
-func watchPanel(report func(present bool)) (possible bool, stop func()) {
+func watchPanel(grace time.Duration, report func(present bool)) (possible bool, stop func()) {
 	conn, err := dbus.SessionBusPrivateNoAutoStartup()
 	if err != nil {
 		return false, func() {}
@@ -23,6 +27,7 @@ func watchPanel(report func(present bool)) (possible bool, stop func()) {
 	changes := make(chan *dbus.Signal, 8)
 	conn.Signal(changes)
 	go func() {
+		time.Sleep(grace)
 		for open := true; ; _, open = <-changes {
 			var present bool
 			err := conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, trayService).Store(&present)

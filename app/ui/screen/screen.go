@@ -4,6 +4,7 @@ package screen
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"time"
 
@@ -48,6 +49,8 @@ type Env struct {
 	Open func(name Name, subject string)
 	// OnUI runs a function on the UI thread. It is fyne.Do, but for tests.
 	OnUI func(func())
+	// Notice, if set, keeps a message for a person who has left the screen.
+	Notice func(message string)
 }
 
 // rest is the least time between two readings, so that a busy core does not keep a screen drawing.
@@ -126,7 +129,13 @@ func (e *Env) Do(change func()) {
 func (e *Env) Act(failure string, work func() error, done func()) {
 	go func() {
 		if err := work(); err != nil {
-			e.OnUI(func() { e.Tell(failure, err.Error()) })
+			e.OnUI(func() {
+				if e.Context.Err() == nil || e.Notice == nil {
+					e.Tell(failure, err.Error())
+				} else if !errors.Is(err, context.Canceled) {
+					e.Notice(failure + ": " + err.Error())
+				}
+			})
 		} else if done != nil {
 			e.Do(done)
 		}

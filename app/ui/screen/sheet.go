@@ -1,6 +1,8 @@
 package screen
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -24,9 +26,46 @@ func (e *Env) Sheet(width float32, title string, body fyne.CanvasObject, buttons
 	foot := look.Pad(x, y/2, look.Row(layout.NewSpacer(), buttons...))
 	inside := look.Pad(x, look.Tight, body)
 	frame := look.Pad(0, y/2, container.NewBorder(head, foot, nil, nil, container.NewVScroll(inside)))
-	popUp := widget.NewModalPopUp(container.New(sheetLayout{e.Window.Canvas(), inside, width}, frame), e.Window.Canvas())
+	popUp := widget.NewModalPopUp(container.New(sheetLayout{e.Window.Canvas(), inside, width, buttons}, frame), e.Window.Canvas())
 	popUp.Show()
-	return popUp.Hide
+	return func() { hide(popUp) }
+}
+
+// hide takes one sheet away. Fyne would take those above it too.
+func hide(sheet *widget.PopUp) {
+	overlays := sheet.Canvas.Overlays()
+	var above []fyne.CanvasObject
+	if i := slices.Index(overlays.List(), fyne.CanvasObject(sheet)); i >= 0 {
+		above = slices.Clone(overlays.List()[i+1:])
+	}
+	sheet.Hide()
+	for _, overlay := range above {
+		overlays.Add(overlay)
+	}
+}
+
+// Escape closes the sheet on top, by its Cancel or Close button if it has one, and reports whether there was a sheet.
+func Escape(canvas fyne.Canvas) bool {
+	popUp, ok := canvas.Overlays().Top().(*widget.PopUp)
+	if !ok {
+		return false
+	}
+	content, ok := popUp.Content.(*fyne.Container)
+	if !ok {
+		return false
+	}
+	sheet, ok := content.Layout.(sheetLayout)
+	if !ok {
+		return false
+	}
+	for _, object := range sheet.buttons {
+		if b, ok := object.(*widget.Button); ok && b.Visible() && (b.Text == say.Text("Cancel") || b.Text == say.Text("Close")) {
+			b.Tapped(nil)
+			return true
+		}
+	}
+	hide(popUp)
+	return true
 }
 
 // sheetLayout sizes a frame to show all of what scrolls inside it, as far as the window allows.
@@ -34,6 +73,8 @@ type sheetLayout struct {
 	window fyne.Canvas
 	inside fyne.CanvasObject
 	width  float32
+	// buttons are here for Escape to find.
+	buttons []fyne.CanvasObject
 }
 
 func (s sheetLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {

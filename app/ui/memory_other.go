@@ -1,0 +1,7 @@
+//go:build !linux
+
+package ui
+
+import "runtime/debug"
+
+func freeMemory() { debug.FreeOSMemory() }

@@ -1,0 +1,97 @@
+package shell
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"gatehouse/app/ui/look"
+	"gatehouse/app/ui/screen"
+	"gatehouse/internal/say"
+)
+
+const sidebarWidth = 200
+
+// sidebar leads to the screens, and offers all that the tray's menu does.
+type sidebar struct {
+	root   *fyne.Container
+	shell  *Shell
+	places map[screen.Name]*entry
+
+	icon                *canvas.Image
+	state               *look.Label
+	waiting, seen, quit *entry
+	stop                *widget.Button
+}
+
+func newSidebar(w *window) *sidebar {
+	s := w.shell
+	b := &sidebar{
+		shell: s, places: map[screen.Name]*entry{},
+		icon: canvas.NewImageFromResource(idleIcon), state: look.Note("").Line(),
+		waiting: newEntry(theme.WarningIcon(), "", s.questions.Raise),
+		seen:    newEntry(theme.VisibilityIcon(), say.Text("Private data seen"), s.showSeen),
+		quit:    newEntry(theme.LogoutIcon(), say.Text("Quit"), w.quit),
+		stop:    &widget.Button{},
+	}
+	b.waiting.paint(&look.Caution)
+	var entries []fyne.CanvasObject
+	for _, p := range places() {
+		b.places[p.name] = newEntry(p.icon, p.title, func() { w.open(p.name, "") })
+		entries = append(entries, b.places[p.name])
+	}
+	foot := len(entries) - atFoot
+	list := look.Column(2, entries[:foot]...)
+	list.Objects = append(list.Objects, layout.NewSpacer(), b.seen)
+	list.Objects = append(append(list.Objects, entries[foot:]...), b.quit)
+
+	b.icon.SetMinSize(fyne.NewSquareSize(32))
+	name := look.Column(0, look.Heading("Gatehouse").Line(), b.state)
+	head := container.New(layout.NewCustomPaddedLayout(10, 10, 4, 0),
+		container.NewBorder(nil, nil, container.NewCenter(b.icon), nil, container.New(layout.NewCustomPaddedLayout(0, 0, 4, 0), name)))
+	top, bottom := look.Column(2, head, b.waiting), look.Pad(0, 2, b.stop)
+	// The objects are in the order in which Tab reaches them.
+	body := container.New(layout.NewBorderLayout(top, bottom, nil, nil), top, container.NewVScroll(list), bottom)
+	b.root = container.NewStack(look.NewFace(look.ColorSidebar, "", 0), look.Pad(look.Gap, look.Gap, body))
+	return b
+}
+
+func (b *sidebar) choose(name screen.Name) {
+	for each, e := range b.places {
+		if each == name {
+			e.paint(&look.Info)
+		} else {
+			e.paint(nil)
+		}
+	}
+}
+
+func (b *sidebar) show(now status, noTray bool) {
+	if icon := now.icon(); icon != b.icon.Resource {
+		b.icon.Resource = icon
+		b.icon.Refresh()
+	}
+	b.state.Set(now.headline())
+	b.waiting.label.Set(say.Count(now.waiting, "%d question", "%d questions"))
+
+	label, action := b.shell.stopOrResume(now)
+	b.stop.OnTapped = action
+	if label != b.stop.Text {
+		b.stop.Importance, b.stop.Icon = widget.MediumImportance, theme.NewErrorThemedResource(theme.MediaStopIcon())
+		if now.stopped {
+			b.stop.Importance, b.stop.Icon = widget.HighImportance, theme.MediaPlayIcon()
+		}
+		b.stop.SetText(label)
+	}
+	moved := false
+	for e, shown := range map[*entry]bool{b.waiting: now.waiting > 0, b.seen: len(now.seen) > 0, b.quit: noTray} {
+		moved = moved || e.Hidden == shown
+		e.Hidden = !shown
+	}
+	if moved {
+		b.root.Refresh()
+	}
+}

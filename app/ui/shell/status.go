@@ -1,0 +1,120 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"gatehouse/app/ask"
+	"gatehouse/app/marks"
+	"gatehouse/internal/say"
+	"gatehouse/policies"
+)
+
+// maxListed is how many questions, and how many tasks, the menu names.
+const maxListed = 5
+
+// status is all that the tray and the sidebar show.
+type status struct {
+	stopped   bool
+	waiting   int
+	questions []listed // the first of those that wait
+	running   int
+	tasks     []listed // the first of those that run
+	spent     string   // empty if it cannot be read
+	seen      []marks.Mark
+	unseen    bool // the marks cannot be read
+	notices   []string
+}
+
+// listed is a question or a task, by a name that holds outside text.
+type listed struct{ id, name string }
+
+// read looks at the core, off the UI thread.
+func (s *Shell) read(ctx context.Context, last status) status {
+	waiting, running := s.core.Questions().Waiting(), s.core.Running()
+	next := status{stopped: s.core.Status().Stopped, waiting: len(waiting), running: len(running), notices: s.inbox.notices()}
+	for _, q := range waiting[:min(len(waiting), maxListed)] {
+		// Describing a large request is slow, so it is done once.
+		if i := slices.IndexFunc(last.questions, func(known listed) bool { return known.id == q.ID }); i >= 0 {
+			next.questions = append(next.questions, last.questions[i])
+		} else {
+			next.questions = append(next.questions, listed{q.ID, ask.Describe(q).Title})
+		}
+	}
+	for _, t := range running[:min(len(running), maxListed)] {
+		next.tasks = append(next.tasks, listed{t.ID, say.Text("“%s” in %s", shorten(t.Client, 24), t.Workspace)})
+	}
+	if meter, err := s.core.SpentToday(); err == nil {
+		next.spent = say.Text("Spent today: %s of %s", meter.Spent, meter.Cap)
+	}
+	var err error
+	next.seen, err = s.core.Marks(ctx)
+	next.unseen = err != nil
+	return next
+}
+
+func (s status) headline() string {
+	switch {
+	case s.stopped:
+		return say.Text("Everything is stopped")
+	case s.running > 0:
+		return say.Count(s.running, "%d task running", "%d tasks running")
+	default:
+		return say.Text("No task is running")
+	}
+}
+
+func (s status) waitingLine() string {
+	return say.Count(s.waiting, "%d question waiting…", "%d questions waiting…")
+}
+
+func (s status) seenLine() string {
+	switch {
+	case s.unseen:
+		return say.Text("Private data seen: not known")
+	case len(s.seen) == 0:
+		return say.Text("No private data seen")
+	}
+	return say.Text("Private data seen: %s", sources(s.seen))
+}
+
+// sources names what the marks stand for, each once.
+func sources(seen []marks.Mark) string {
+	var names []string
+	for _, mark := range seen {
+		name := cmp.Or(mark.Name, strings.Join(mark.Sites, ", "))
+		switch mark.Kind {
+		case policies.FromFiles:
+			name = say.Text("your files")
+		case policies.FromInternal:
+			name = say.Text("internal hosts")
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// workspaces returns those that have marks.
+func workspaces(seen []marks.Mark) []string {
+	var names []string
+	for _, mark := range seen {
+		names = append(names, mark.Workspace)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// shorten keeps at most limit characters of a text.
+func shorten(text string, limit int) string {
+	count := 0
+	for i := range text {
+		if count++; count > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
