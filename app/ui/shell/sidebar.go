@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
@@ -44,9 +46,7 @@ func newSidebar(w *window) *sidebar {
 		entries = append(entries, b.places[p.name])
 	}
 	foot := len(entries) - atFoot
-	list := look.Column(2, entries[:foot]...)
-	list.Objects = append(list.Objects, layout.NewSpacer(), b.seen)
-	list.Objects = append(append(list.Objects, entries[foot:]...), b.quit)
+	list := look.Column(2, slices.Insert(append(entries, b.quit), foot, layout.NewSpacer(), fyne.CanvasObject(b.seen))...)
 
 	b.icon.SetMinSize(fyne.NewSquareSize(32))
 	name := look.Column(0, look.Heading("Gatehouse").Line(), b.state)
