@@ -93,7 +93,7 @@ func New(connection Connection, open func(context.Context) (Model, error)) *Conv
 
 // Say gives the agent a message, and returns once it has answered. emit may be
 // called from several goroutines, and must return once its context has ended.
-// After an error the conversation can go on.
+// An error is worded for the person, and after it the conversation can go on.
 func (c *Conversation) Say(ctx context.Context, text string, emit func(context.Context, Event)) error {
 	if !c.turn.TryLock() {
 		return fault.New(fault.Invalid, "the agent is still working on the last message")
@@ -120,10 +120,13 @@ func (c *Conversation) Say(ctx context.Context, text string, emit func(context.C
 		taskGuard.ReopenCaps()
 		return c.work(ctx, taskGuard)
 	})
-	if err != nil && len(c.history.messages) == said {
+	if err == nil {
+		return nil
+	}
+	if len(c.history.messages) == said {
 		c.history.messages = before // a message that the server will not take must not spoil the next
 	}
-	return err
+	return ForPerson(err)
 }
 
 func (c *Conversation) work(ctx context.Context, taskGuard *guard.Guard) error {
@@ -217,7 +220,7 @@ func (c *Conversation) runCall(ctx context.Context, call model.Call) model.Resul
 	}
 	done := Event{Type: EventResult, ID: call.ID, Tool: call.Name}
 	if result.Error != nil {
-		done.Text = result.Error.Error()
+		done.Text = ForPerson(result.Error).Error()
 	}
 	c.emit(done)
 	answer := model.Result{CallID: call.ID, Text: result.Text(), IsError: result.Error != nil}

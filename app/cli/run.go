@@ -87,20 +87,15 @@ func (e *environment) run(ctx context.Context, client *control.Client, call task
 	// The task is sealed before this command ends, so that what follows it finds the journal whole.
 	_, _ = client.Call(ctx, task.Call{Tool: tools.TaskEnd})
 
-	ran := struct {
-		Result json.RawMessage `json:"result"`
-		Logs   []string        `json:"logs"`
-	}{Logs: result.Logs}
-	if result.Error == nil {
-		if err := json.Unmarshal(result.Value, &ran); err != nil {
-			return err
-		}
+	returned, logs, err := result.Ran()
+	if err != nil {
+		return err
 	}
-	for _, line := range ran.Logs {
+	for _, line := range logs {
 		fmt.Fprintln(e.errOut, plain.Text(line))
 	}
 	if result.Error == nil {
-		err = e.printJSON(ran.Result)
+		err = e.printJSON(returned)
 	} else {
 		e.warn("%v", result.Error)
 		err = exitError{code: runExitCode(result.Error)}

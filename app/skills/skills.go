@@ -130,6 +130,19 @@ func (s Shelf) Save(skill Skill, seen *Skill) error {
 	return nil
 }
 
+// Delete removes a saved skill. One that is gone already is no error.
+func (s Shelf) Delete(name string) error {
+	if err := home.CheckName("skill", name); err != nil {
+		return err
+	}
+	saving.Lock()
+	defer saving.Unlock()
+	if err := os.Remove(s.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 func (s Shelf) path(name string) string { return filepath.Join(s.dir, name+".js") }
 
 func (s Shelf) names() ([]string, error) {
