@@ -94,7 +94,7 @@ func (v *visit) actWithLeave(ctx context.Context, args any, action func(context.
 		if !isHeld {
 			break
 		}
-		use := &guard.Use{Tool: v.row.Tool, To: held.to, Summary: "Give input to the page at " + held.to.Origin(), Detail: describeInput(args)}
+		use := &guard.Use{Tool: v.row.Tool, To: held.to, Subject: held.to.Origin(), Summary: "Give input to the page at " + held.to.Origin(), Detail: describeInput(args)}
 		if err := v.authorizeFlow(ctx, use, policies.Decision{Verdict: policies.Allow, Rule: "browser"}); err != nil {
 			return err
 		}

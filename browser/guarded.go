@@ -42,7 +42,7 @@ func (b *Browser) Evaluate(ctx context.Context, args Evaluation) (Result, error)
 		v.noteInput(args.Function)
 		use := &guard.Use{
 			Tool: "browser_evaluate", Decision: v.evaluateDecision(), Detail: args.Function,
-			Summary: "Run the agent's script in the page at " + v.row.Origin,
+			Summary: "Run the agent's script in the page at " + v.row.Origin, Subject: v.row.Origin,
 		}
 		return v.permitted(ctx, use, frame, func(ctx context.Context) (err error) {
 			v.boundary.NoteEvaluate()
@@ -134,7 +134,7 @@ func (b *Browser) uploadUse(shown []guard.ShownFile, origin string) *guard.Use {
 		what = fmt.Sprintf("%d files", len(shown))
 	}
 	return &guard.Use{
-		Tool: "browser_file_upload", Files: shown, Summary: fmt.Sprintf("Give %s to the page at %s", what, origin),
+		Tool: "browser_file_upload", Files: shown, Subject: origin, Summary: fmt.Sprintf("Give %s to the page at %s", what, origin),
 		Decision: policies.Decision{
 			Verdict: b.config.Guard.Rules().Policy.Browser.Uploads, Rule: "browser.uploads", Write: true,
 			Reason: "a page can read a file as soon as it is given",

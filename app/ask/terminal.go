@@ -208,7 +208,8 @@ func keys(view View) []key {
 		}
 	}
 	if view.CanClear {
-		keys = append(keys, key{"c", "clear", ClearLabel + ". " + ClearMeaning, "Forgotten.", guard.Answer{Choice: guard.Clear}})
+		label, meaning := ClearWords()
+		keys = append(keys, key{"c", "clear", label + ". " + meaning, "Forgotten.", guard.Answer{Choice: guard.Clear}})
 	}
 	if view.CanStop {
 		keys = append(keys, key{"s", "stop", "Deny, and stop the task.", "Stopped.", guard.Answer{Choice: guard.Stop}})

@@ -2,14 +2,13 @@ package ask
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"gatehouse/internal/plain"
-	"gatehouse/policies"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
@@ -19,6 +18,8 @@ type View struct {
 	Title string
 	// Facts are short, one line each.
 	Facts []Fact
+	// Meters draw the facts whose role is Metered.
+	Meters []Meter
 	// Sections hold what an agent, a page or a file wrote, and must be marked as such.
 	Sections []Section
 	// Yes is the label of the button that allows.
@@ -35,7 +36,21 @@ type View struct {
 // Fact is one labelled line.
 type Fact struct {
 	Label, Value string
+	Role         Role
 }
+
+// Role tells a dialog what a fact is for. The terminal prints them all alike.
+type Role int
+
+// The roles.
+const (
+	Ordinary Role = iota
+	Asker
+	Address // a request's origin
+	Metered
+	Notice  // a banner above the other facts
+	Warning // likewise, and alarming
+)
 
 // Section is a labelled block of outside text.
 type Section struct {
@@ -43,6 +58,8 @@ type Section struct {
 	Source      string // whose text it is
 	// List is set if each line is a thing to approve, so that a brief view should keep more of them.
 	List bool
+	// Diff is set if a line that begins with + or - is added or removed.
+	Diff bool
 }
 
 // The sources of a Section.
@@ -56,13 +73,15 @@ const (
 type ScopeOption struct {
 	Scope          guard.Scope
 	Label, Meaning string
+	// Yes labels the button while this is chosen, so that the button itself says how far it reaches.
+	Yes string
 }
 
-// Describe words a question.
+// Describe words a question in the person's language.
 func Describe(q guard.Question) View {
-	v := View{Title: plain.Line(q.Summary) + "?", Yes: "Allow", CanStop: q.Task != "" && q.Kind != guard.KindResume}
+	v := View{Title: plain.Line(title(q)), Yes: yes(q), CanStop: q.Task != "" && q.Kind != guard.KindResume}
 	if q.Client != "" {
-		v.fact("Asked by", asker(q))
+		v.factAs(Asker, say.Text("Asked by"), asker(q))
 	}
 	v.describeRequests(q.Requests)
 	if q.Flow != nil {
@@ -72,59 +91,76 @@ func Describe(q guard.Question) View {
 	if q.Human != nil {
 		v.describeHuman(q.Human)
 	}
-	if q.Cost != nil {
+	switch {
+	case q.Cost != nil:
 		v.describeCost(q.Cost)
-	} else {
-		v.fact("Why", capitalize(q.Reason))
+	case q.Limit != nil:
+		v.describeLimit(q)
+	default:
+		v.fact(say.Text("Why"), why(q.Reason))
 	}
-	v.fact("Rule", q.Rule)
-	switch q.Kind {
-	case guard.KindLimit:
-		v.Yes = "Go on"
-	case guard.KindResume:
-		v.Yes = "Resume"
-	case guard.KindPolicy:
-		v.Yes = "Apply"
-	case guard.KindExport:
-		v.Yes = "Export"
-	case guard.KindFlow:
-		if q.Flow == nil {
-			v.Yes = "Forget"
-		}
-	}
-	if q.Kind == guard.KindPolicy {
-		v.section("What changes", byOutside, q.Detail)
-	} else {
-		v.section("Details", byOutside, q.Detail)
-	}
+	v.fact(say.Text("Rule"), q.Rule)
+	v.describeDetail(q)
 	for _, scope := range q.Scopes {
 		v.Scopes = append(v.Scopes, scopeOption(scope, q))
 	}
 	return v
 }
 
+func yes(q guard.Question) string {
+	switch {
+	case q.Kind == guard.KindLimit:
+		return say.Text("Go on")
+	case q.Kind == guard.KindResume:
+		return say.Text("Resume")
+	case q.Kind == guard.KindPolicy:
+		return say.Text("Apply")
+	case q.Kind == guard.KindExport:
+		return say.Text("Export")
+	case q.Kind == guard.KindFlow && q.Flow == nil:
+		return say.Text("Forget")
+	}
+	return say.Text("Allow")
+}
+
+func (v *View) describeDetail(q guard.Question) {
+	switch {
+	case q.Edit != nil:
+		v.list(say.Text("What it adds"), byOutside, "• "+strings.Join(q.Edit.Adds, "\n• "))
+		v.diff(say.Text("What changes"), q.Edit.Diff)
+	case q.Kind == guard.KindPolicy, q.Tool == "save_skill":
+		v.diff(say.Text("What changes"), q.Detail)
+	case q.Kind == guard.KindExport:
+		v.diff(say.Text("Details"), q.Detail)
+	case q.Tool == "browser_evaluate":
+		v.section(say.Text("Script"), byAgent, q.Detail)
+	default:
+		v.section(say.Text("Details"), byOutside, q.Detail)
+	}
+}
+
 // asker names the client. It chose its own name, hence the quotation marks.
 func asker(q guard.Question) string {
-	text := "“" + q.Client + "”"
+	text := say.Text("“%s”", q.Client)
 	if q.Task != "" {
-		text += ", task " + q.Task
+		text = say.Text("%s, task %s", text, q.Task)
 	}
 	if q.Workspace != "" {
-		text += ", policy " + q.Workspace
+		text = say.Text("%s, policy %s", text, q.Workspace)
 	}
 	return text
 }
 
 func (v *View) describeHuman(h *guard.Human) {
 	if v.Code = h.Need == guard.NeedCode; v.Code {
-		v.Yes = "Enter code"
-		v.fact("Goes to", h.Origin)
-		v.section("Field", byPage, plain.Line(cmp.Or(h.Field, "(it has no name)")))
+		v.Yes = say.Text("Enter code")
+		v.factAs(Address, say.Text("Goes to"), h.Origin)
+		v.section(say.Text("Field"), byPage, plain.Line(cmp.Or(h.Field, say.Text("(it has no name)"))))
 	} else {
-		v.Yes = "Done"
-		v.fact("Page", h.Origin)
+		v.Yes = say.Text("Done")
+		v.fact(say.Text("Page"), h.Origin)
 	}
-	v.section("The agent's reason", byAgent, h.Reason)
+	v.section(say.Text("The agent's reason"), byAgent, h.Reason)
 }
 
 func (v *View) describeFiles(files []guard.ShownFile) {
@@ -132,35 +168,44 @@ func (v *View) describeFiles(files []guard.ShownFile) {
 	var lines []string
 	for _, file := range files {
 		total += file.Size
-		lines = append(lines, plain.Line(file.Path), "  "+policies.Size(file.Size).About()+", SHA-256", "  "+plain.Line(file.SHA256))
+		lines = append(lines, plain.Line(file.Path), "  "+SizeWords(file.Size)+", SHA-256", "  "+plain.Line(file.SHA256))
 		if file.To != "" {
-			lines = append(lines, "  to "+plain.Line(file.To))
+			lines = append(lines, "  "+say.Text("to %s", plain.Line(file.To)))
 		}
 	}
 	if len(files) > 0 {
-		v.fact("Files", fmt.Sprintf("%d, %s in all", len(files), policies.Size(total).About()))
-		v.section("Files", "their names are "+byOutside, strings.Join(lines, "\n"))
+		v.fact(say.Text("Files"), say.Text("%d, %s in all", len(files), SizeWords(total)))
+		v.section(say.Text("Files"), "their names are "+byOutside, strings.Join(lines, "\n"))
 	}
 }
 
 func scopeOption(scope guard.Scope, q guard.Question) ScopeOption {
-	if q.Flow != nil && scope != guard.Once {
-		return flowScopeOption(scope, q)
-	}
-	rule := plain.Line(q.Grant) + ", with any content"
-	switch scope {
+	var option ScopeOption
+	switch rule := plain.Line(q.Grant); scope {
 	case guard.ForTask:
-		return ScopeOption{scope, "For this task", "Allows " + rule + ", until this task ends."}
+		option = ScopeOption{scope, say.Text("For this task"), say.Text("Allows %s, with any content, until this task ends.", rule), say.Text("Allow for this task")}
 	case guard.Always:
-		return ScopeOption{scope, "Always", "Adds to the policy: " + rule + "."}
+		option = ScopeOption{scope, say.Text("Always"), say.Text("Adds to the policy: %s, with any content.", rule), say.Text("Allow always")}
 	default:
-		return ScopeOption{guard.Once, "Once", "Allows exactly this, one time."}
+		return ScopeOption{guard.Once, say.Text("Once"), say.Text("Allows exactly this, one time."), say.Text("Allow once")}
+	}
+	if q.Flow != nil {
+		option.Meaning = flowMeaning(scope, q)
+	}
+	return option
+}
+
+func (v *View) fact(label, value string) { v.factAs(Ordinary, label, value) }
+
+func (v *View) factAs(role Role, label, value string) {
+	if fact := (Fact{label, plain.Line(plain.Clip(value, 400)), role}); value != "" && !slices.Contains(v.Facts, fact) {
+		v.Facts = append(v.Facts, fact)
 	}
 }
 
-func (v *View) fact(label, value string) {
-	if fact := (Fact{label, plain.Line(plain.Clip(value, 400))}); value != "" && !slices.Contains(v.Facts, fact) {
-		v.Facts = append(v.Facts, fact)
+func (v *View) diff(label, text string) {
+	if text != "" {
+		v.Sections = append(v.Sections, Section{Label: label, Text: plain.Text(text), Source: byOutside, Diff: true})
 	}
 }
 

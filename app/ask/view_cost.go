@@ -1,28 +1,102 @@
 package ask
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
+// Meter is how much of a cap or a limit is used.
+type Meter struct {
+	Label, Text string
+	// Used, and Next for what the next step may add, are fractions of the whole.
+	Used, Next float64
+	// Raised says what a yes makes of it, if it is in the way.
+	Raised string
+}
+
+func costTitle(cost *guard.CostQuestion) string {
+	switch {
+	case len(cost.Raises) > 1:
+		return say.Text("Add %s to the task's cap and the workspace's 24-hour cap?", cost.Extra)
+	case slices.Contains(cost.Raises, guard.WorkspaceCap):
+		return say.Text("Add %s to the workspace's 24-hour cap?", cost.Extra)
+	}
+	return say.Text("Add %s to the task's cap?", cost.Extra)
+}
+
 // describeCost stands in for the question's reason, which would repeat its figures.
 func (v *View) describeCost(cost *guard.CostQuestion) {
-	v.Yes = "Add " + cost.Extra.String()
-	v.fact("Next step", capitalize(cost.Next))
-	v.fact("Worst case", cost.Worst.String())
-	meter := func(label string, kind guard.CapKind, m guard.Meter, period string) {
-		text := fmt.Sprintf("%s spent%s", m, period)
+	v.Yes = say.Text("Add %s", cost.Extra)
+	if model, ok := strings.CutPrefix(cost.Next, "a call to "); ok {
+		v.fact(say.Text("Next step"), say.Text("A call to %s", model))
+	} else {
+		v.fact(say.Text("Next step"), capitalize(cost.Next))
+	}
+	v.fact(say.Text("Worst case"), cost.Worst.String())
+	meter := func(label string, kind guard.CapKind, m guard.Meter, text string) {
+		meter := Meter{Label: label, Text: text, Used: share(int64(m.Spent), int64(m.Cap)), Next: share(int64(cost.Worst), int64(m.Cap))}
 		if slices.Contains(cost.Raises, kind) {
-			text += fmt.Sprintf("; a yes makes the cap %s", m.Cap+cost.Extra)
+			meter.Raised = say.Text("a yes makes the cap %s", m.Cap+cost.Extra)
+			text += "; " + meter.Raised
 		}
-		v.fact(label, text)
+		v.Meters = append(v.Meters, meter)
+		v.factAs(Metered, label, text)
 	}
-	meter("Task", guard.TaskCap, cost.Task, "")
-	meter("Workspace", guard.WorkspaceCap, cost.Workspace, " in 24 hours")
-	meter("Global", guard.GlobalCap, cost.Global, " today (UTC)")
+	meter(say.Text("Task"), guard.TaskCap, cost.Task, say.Text("%s of %s spent", cost.Task.Spent, cost.Task.Cap))
+	meter(say.Text("Workspace"), guard.WorkspaceCap, cost.Workspace, say.Text("%s of %s spent in 24 hours", cost.Workspace.Spent, cost.Workspace.Cap))
+	meter(say.Text("Global"), guard.GlobalCap, cost.Global, say.Text("%s of %s spent today (UTC)", cost.Global.Spent, cost.Global.Cap))
 	if slices.Contains(cost.Raises, guard.WorkspaceCap) {
-		v.fact("Lasts", "The workspace keeps the extra amount for 24 hours")
+		v.factAs(Notice, say.Text("Lasts"), say.Text("The workspace keeps the extra amount for 24 hours"))
 	}
+}
+
+func (v *View) describeLimit(q guard.Question) {
+	limit := q.Limit
+	v.Meters = []Meter{{
+		Label:  say.Text("So far"),
+		Text:   say.Text("%s, of %s", limitWords(limit.Unit, limit.Used), limitAmount(limit.Unit, limit.Allowed)),
+		Used:   share(limit.Used, limit.Allowed),
+		Next:   share(limit.Next, limit.Allowed),
+		Raised: say.Text("a yes makes the limit %s", limitAmount(limit.Unit, limit.Allowed+limit.Extra)),
+	}}
+	v.factAs(Metered, say.Text("Why"), capitalize(q.Reason))
+}
+
+func share(part, whole int64) float64 {
+	if part >= whole {
+		return 1
+	}
+	return float64(max(0, part)) / float64(whole)
+}
+
+func limitAmount(unit guard.Unit, amount int64) string {
+	switch unit {
+	case guard.UnitTime:
+		return time.Duration(amount).Round(100 * time.Millisecond).String()
+	case guard.UnitRequests, guard.UnitRefusals:
+		return strconv.FormatInt(amount, 10)
+	}
+	return SizeWords(amount)
+}
+
+func limitWords(unit guard.Unit, amount int64) string {
+	text := limitAmount(unit, amount)
+	switch unit {
+	case guard.UnitTime:
+		return say.Text("%s of time", text)
+	case guard.UnitBytesIn:
+		return say.Text("%s received", text)
+	case guard.UnitBytesOut:
+		return say.Text("%s sent", text)
+	case guard.UnitDisk:
+		return say.Text("%s on disk", text)
+	case guard.UnitRefusals:
+		return say.Count(int(amount), "%d refused action", "%d refused actions")
+	}
+	return say.Count(int(amount), "%d request", "%d requests")
 }

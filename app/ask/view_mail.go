@@ -1,12 +1,12 @@
 package ask
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"gatehouse/app/ask/readable"
 	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
@@ -31,21 +31,25 @@ func (v *View) describeMails(requests []guard.ShownRequest, mails []*readable.Ma
 		recipients, files = append(recipients, mail.Recipients...), files+mail.Attachments
 		if mail.Problem != "" {
 			certain = false
-			v.fact("Warning", "Not shown as a mail, so its recipients are not known: "+mail.Problem)
+			v.factAs(Warning, say.Text("Warning"), say.Text("Not shown as a mail, so its recipients are not known: %s", mail.Problem))
 		}
 	}
 	if len(recipients) > 0 && certain {
-		v.fact("Mail to", listRecipients(recipients))
+		v.fact(say.Text("Mail to"), listRecipients(recipients))
 	}
 	if files > 0 {
-		v.fact("Attached", count(files, "file"))
+		v.fact(say.Text("Attached"), say.Count(files, "%d file", "%d files"))
 	}
 	switch first := mails[0]; {
 	case first == nil:
+	case len(mails) == 1 && first.Action == readable.Draft:
+		v.Title = say.Text("Save a draft through %s?", places(requests))
+	case len(mails) == 1 && first.Action == readable.Store:
+		v.Title = say.Text("Store a mail through %s?", places(requests))
 	case len(mails) == 1:
-		v.Title = fmt.Sprintf("%s through %s?", first.Action, places(requests))
+		v.Title = say.Text("Send a mail through %s?", places(requests))
 	case !slices.ContainsFunc(mails, func(m *readable.Mail) bool { return m == nil || m.Action != readable.Send }):
-		v.Title = fmt.Sprintf("Send %d mails through %s?", len(mails), places(requests))
+		v.Title = say.Count(len(mails), "Send %d mail through %s?", "Send %d mails through %s?", places(requests))
 	}
 }
 
@@ -64,11 +68,11 @@ func listRecipients(addresses []string) string {
 	const room = 300
 	text := ""
 	if len(addresses) > 1 {
-		text = count(len(addresses), "recipient") + ": "
+		text = say.Count(len(addresses), "%d recipient", "%d recipients") + ": "
 	}
 	for i, address := range addresses {
 		if len(text)+len(address) > room {
-			return fmt.Sprintf("%s%d not named here", text, len(addresses)-i)
+			return text + say.Text("%d not named here", len(addresses)-i)
 		}
 		text += address + ", "
 	}
@@ -93,11 +97,4 @@ func mailSummary(mails []*readable.Mail) (text string) {
 
 func subjectOf(mail *readable.Mail) string {
 	return `, subject "` + strings.ReplaceAll(plain.Clip(mail.Subject, 200), `"`, `\"`) + `"`
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

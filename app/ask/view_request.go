@@ -2,7 +2,6 @@ package ask
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 
 	"gatehouse/app/ask/readable"
 	"gatehouse/internal/plain"
-	"gatehouse/policies"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
@@ -26,14 +25,14 @@ func (v *View) describeRequests(requests []guard.ShownRequest) {
 	}
 	if same, differences, alike := readable.Together(requests); alike {
 		source := sourceOf(requests[0])
-		v.section(fmt.Sprintf("In all %d requests", len(requests)), source, same)
-		v.list("What differs", source, differences)
+		v.section(say.Text("In all %d requests", len(requests)), source, same)
+		v.list(say.Text("What differs"), source, differences)
 		return
 	}
 	for i, r := range requests {
 		number := ""
 		if len(requests) > 1 {
-			number = fmt.Sprintf(" %d of %d", i+1, len(requests))
+			number = " " + say.Text("%d of %d", i+1, len(requests))
 		}
 		v.describeRequest(r, mails[i], number)
 	}
@@ -50,9 +49,9 @@ func places(requests []guard.ShownRequest) string {
 		}
 	}
 	if len(names) > 2 {
-		return fmt.Sprintf("%d places", len(names))
+		return say.Count(len(names), "%d place", "%d places")
 	}
-	return strings.Join(names, " and ")
+	return joinAnd(names)
 }
 
 func countWrites(requests []guard.ShownRequest) (writes int) {
@@ -68,13 +67,13 @@ func requestsTitle(requests []guard.ShownRequest) string {
 	where, writes := places(requests), countWrites(requests)
 	switch n := len(requests); {
 	case n > 1 && writes == n:
-		return fmt.Sprintf("Send %d changes to %s?", n, where)
+		return say.Count(n, "Send %d change to %s?", "Send %d changes to %s?", where)
 	case n > 1:
-		return fmt.Sprintf("Send %d requests to %s?", n, where)
+		return say.Count(n, "Send %d request to %s?", "Send %d requests to %s?", where)
 	case writes == 1:
-		return "Send a change to " + where + "?"
+		return say.Text("Send a change to %s?", where)
 	}
-	return "Read from " + where + "?"
+	return say.Text("Read from %s?", where)
 }
 
 func sourceOf(r guard.ShownRequest) string {
@@ -86,14 +85,14 @@ func sourceOf(r guard.ShownRequest) string {
 
 func (v *View) describeAddress(r guard.ShownRequest, isMail bool) {
 	if r.Account != "" {
-		v.fact("Account", r.Account+" (its credential goes with the request)")
+		v.fact(say.Text("Account"), say.Text("%s (its credential goes with the request)", r.Account))
 	}
 	if origin, _, _ := readable.SplitURL(r.URL); isMail {
-		v.fact("Server", origin)
+		v.factAs(Address, say.Text("Server"), origin)
 	} else {
-		v.fact("To", origin)
+		v.factAs(Address, say.Text("To"), origin)
 	}
-	v.fact("Page", r.Page)
+	v.fact(say.Text("Page"), r.Page)
 }
 
 // describeRequest puts a mail, if it is one, before the request that carries it.
@@ -115,19 +114,19 @@ func (v *View) describeRequest(r guard.ShownRequest, mail *readable.Mail, number
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
 		lines = append(lines, plain.Line(name+": "+r.Headers[name]))
 	}
-	v.section("Request"+number, source, strings.Join(lines, "\n"))
-	v.section("Form"+number, source, listFields(r.Fields))
+	v.section(say.Text("Request")+number, source, strings.Join(lines, "\n"))
+	v.section(say.Text("Form")+number, source, listFields(r.Fields))
 
-	size := policies.Size(r.BodySize).About()
+	size := SizeWords(int64(r.BodySize))
 	switch {
 	case r.BodyBinary:
-		v.fact("Content", fmt.Sprintf("%s that cannot be shown as text; SHA-256 %s", size, r.BodySHA256))
+		v.fact(say.Text("Content"), say.Text("%s that cannot be shown as text; SHA-256 %s", size, r.BodySHA256))
 	case isOnlyFields(r), mail != nil && mail.Problem == "":
 	default:
 		if fields := readable.Form(r); fields != nil && len(r.Fields) == 0 {
-			v.section("Form"+number+", "+size, source, listFields(fields))
+			v.section(say.Text("Form")+number+", "+size, source, listFields(fields))
 		} else {
-			v.section("Content"+number+", "+size, source, readable.JSON(r.Body))
+			v.section(say.Text("Content")+number+", "+size, source, readable.JSON(r.Body))
 		}
 	}
 }

@@ -85,7 +85,7 @@ func saveUse(skill skills.Skill, old *skills.Skill, own bool) *guard.Use {
 		Decision: policies.Decision{Verdict: policies.Allow, Rule: "skills", Reason: "it replaces no other task's work", Write: true},
 	}
 	if !own && (old.Code != skill.Code || old.Description != skill.Description) {
-		use.Summary = fmt.Sprintf("Replace the skill %q", skill.Name)
+		use.Summary, use.Subject = fmt.Sprintf("Replace the skill %q", skill.Name), skill.Name
 		use.Detail = udiff.Unified("saved", "new", old.File(), skill.File())
 		use.Decision.Verdict, use.Decision.Reason = policies.Ask, "this task did not create it, and later tasks will run the new code"
 	}

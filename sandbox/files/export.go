@@ -36,7 +36,7 @@ func (s *Space) Export(ctx context.Context, paths []string) ([]guard.ShownFile, 
 	}
 	decision := s.decide(planned, policy)
 	permit, err := s.guard.Authorize(ctx, guard.Action{Use: &guard.Use{
-		Tool: "file_export", Kind: guard.KindExport, Decision: decision, Summary: planned.summary(), Files: planned.shown(), Detail: planned.detail(),
+		Tool: "file_export", Kind: guard.KindExport, Decision: decision, Summary: planned.summary(), Subject: planned.dir, Files: planned.shown(), Detail: planned.detail(),
 	}})
 	if fault.Is(err, fault.Denied) && decision.Verdict == policies.Ask && !s.reopened {
 		return nil, unattended(err, policy, decision)

@@ -47,6 +47,8 @@ type Use struct {
 	Decision policies.Decision
 	Summary  string
 	Detail   string
+	// Subject is what Summary names: an origin, a folder or a skill.
+	Subject string
 	// Kind is that of its question; KindTool if it is empty.
 	Kind  Kind
 	Files []ShownFile

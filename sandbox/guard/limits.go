@@ -129,6 +129,7 @@ func (g *Guard) raise(ctx context.Context, short shortfall, limit int64) error {
 		Rule:    m.key(),
 		Reason:  fmt.Sprintf("%s; so far: %s", reached, m.words(short.used)),
 		Scopes:  []Scope{Once},
+		Limit:   &LimitQuestion{Unit: Unit(m), Used: short.used, Allowed: short.used + short.amount - short.lacking, Next: short.amount, Extra: more},
 	})
 	switch {
 	case fault.Is(err, fault.Denied):

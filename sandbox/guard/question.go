@@ -66,6 +66,20 @@ type Question struct {
 	// wider scope would make.
 	Scopes []Scope `json:"scopes"`
 	Grant  string  `json:"grant,omitempty"`
+
+	// These repeat as data what Summary, Reason and Detail say in English, so that a
+	// dialog can draw and translate it. Tool and Subject are those of the Use.
+	Tool    string         `json:"-"`
+	Subject string         `json:"-"`
+	Limit   *LimitQuestion `json:"-"`
+	Edit    *Edit          `json:"-"`
+}
+
+// Edit is what a question of KindPolicy is about.
+type Edit struct {
+	File string
+	Adds []string
+	Diff string
 }
 
 // ShownRequest is a request as it will be sent, less its credential.

@@ -15,7 +15,7 @@ func (p *Permit) question(wider grant) Question {
 	q := Question{Rule: p.decision.Rule, Reason: p.guard.Mask(p.decision.Reason), Scopes: []Scope{Once}}
 	if use := p.action.Use; use != nil {
 		q.Kind, q.Summary, q.Detail = cmp.Or(use.Kind, KindTool), use.Summary, p.guard.Mask(use.Detail)
-		q.Files, q.Human = use.Files, use.Human
+		q.Files, q.Human, q.Tool, q.Subject = use.Files, use.Human, use.Tool, use.Subject
 		if use.Navigates != "" {
 			q.Requests = []ShownRequest{{Method: "GET", URL: p.guard.Mask(use.Navigates), BodySHA256: Hash(nil)}}
 		}

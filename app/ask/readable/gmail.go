@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
@@ -57,11 +58,11 @@ func Gmail(r guard.ShownRequest) *Mail {
 	if err != nil {
 		m = &Mail{Action: action, Problem: err.Error()}
 		if !strings.Contains(r.Body, message) {
-			m.add("The mail's source, decoded", strings.ReplaceAll(message, "\r\n", "\n"))
+			m.add(say.Text("The mail's source, decoded"), strings.ReplaceAll(message, "\r\n", "\n"))
 		}
 		return m
 	}
-	m.add("Sent with the mail", rest)
+	m.add(say.Text("Sent with the mail"), rest)
 	return m
 }
 

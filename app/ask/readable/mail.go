@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
@@ -65,11 +66,11 @@ func (m *Mail) read(message string) error {
 		return err
 	}
 	m.Attachments = len(m.files)
-	m.add("Mail", strings.Join(append(lines, m.files...), "\n"))
+	m.add(say.Text("Mail"), strings.Join(append(lines, m.files...), "\n"))
 	for _, block := range slices.Concat(m.contents, m.attachments) {
 		m.add(block.Label, block.Text)
 	}
-	m.add("All of the mail's headers", strings.Join(m.headers, "\n\n"))
+	m.add(say.Text("All of the mail's headers"), strings.Join(m.headers, "\n\n"))
 	return nil
 }
 
@@ -175,7 +176,7 @@ func (m *Mail) readPart(p part, depth int) error {
 			return err
 		}
 	}
-	m.attachments = append(m.attachments, Block{"Text between the parts, which mail programs hide", lineEnds(outside)})
+	m.attachments = append(m.attachments, Block{say.Text("Text between the parts, which mail programs hide"), lineEnds(outside)})
 	return nil
 }
 
@@ -191,24 +192,24 @@ func (m *Mail) readLeaf(p part, content string) error {
 		return err
 	}
 	if text = lineEnds(text); p.mediaType == "text/plain" {
-		m.contents = append(m.contents, Block{"Text", text})
+		m.contents = append(m.contents, Block{say.Text("Text"), text})
 		return nil
 	}
 	if m.html += len(text); m.html > maxHTML {
-		m.contents = append(m.contents, Block{"HTML source, too long to be shown as text", text})
+		m.contents = append(m.contents, Block{say.Text("HTML source, too long to be shown as text"), text})
 		return nil
 	}
-	m.contents = append(m.contents, Block{"HTML version, as text with its links", htmlText(text)})
-	m.attachments = append(m.attachments, Block{"HTML source", text})
+	m.contents = append(m.contents, Block{say.Text("HTML version, as text with its links"), htmlText(text)})
+	m.attachments = append(m.attachments, Block{say.Text("HTML source"), text})
 	return nil
 }
 
 func (m *Mail) attach(name, mediaType, content string) {
 	number := len(m.files) + 1
 	m.files = append(m.files, entry("File "+strconv.Itoa(number), fmt.Sprintf("%s, %q, %s", policies.Size(len(content)).About(), name, mediaType)))
-	block := Block{fmt.Sprintf("File %d", number), lineEnds(content)}
+	block := Block{say.Text("File %d", number), lineEnds(content)}
 	if !utf8.ValidString(content) || strings.Contains(content, "\x00") {
-		block = Block{block.Label + ", which cannot be shown as text", "SHA-256\n" + guard.Hash([]byte(content))}
+		block = Block{say.Text("%s, which cannot be shown as text", block.Label), "SHA-256\n" + guard.Hash([]byte(content))}
 	}
 	m.attachments = append(m.attachments, block)
 }

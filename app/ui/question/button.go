@@ -38,7 +38,7 @@ func newButton(label string, style buttonStyle, onTap func()) *button {
 	b := &button{
 		onTap: onTap,
 		style: style,
-		label: &canvas.Text{Text: label, TextSize: 13.5, TextStyle: fyne.TextStyle{Bold: true}, Alignment: fyne.TextAlignCenter},
+		label: &canvas.Text{Text: label, TextSize: strongFont.size, TextStyle: strongFont.style, Alignment: fyne.TextAlignCenter},
 		face:  &canvas.Rectangle{CornerRadius: 7, StrokeWidth: 1},
 		shade: &canvas.Rectangle{CornerRadius: 7},
 	}
@@ -46,6 +46,9 @@ func newButton(label string, style buttonStyle, onTap func()) *button {
 	b.paint()
 	return b
 }
+
+// buttonWidth is what a button needs for a label, which is in Gatehouse's words.
+func buttonWidth(label string) float32 { return strongFont.width(label) + 28 }
 
 func (b *button) set(label string, style buttonStyle) {
 	if b.label.Text != label || b.style != style {

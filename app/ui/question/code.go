@@ -4,8 +4,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
-	"gatehouse/app/ui/look"
 	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 )
 
 const maxCode = 256
@@ -38,12 +38,14 @@ func (f *form) setCode(code []rune) {
 
 // drawCode draws the code's box, which is no entry, since nothing in the dialog takes the focus.
 func (f *form) drawCode(p *pen, y float32) {
-	const left, height = margin + factIndent, 40
-	p.text(labelFont, "Code", margin, y+10)
-	box := p.box(look.ColorCard, 7, left, y, innerWidth-factIndent, height)
+	const height = 40
+	box := p.box(theme.ColorNameInputBackground, 7, margin, y, innerWidth, height)
 	box.StrokeColor, box.StrokeWidth = theme.Color(theme.ColorNamePrimary), 2
-	shown := codeFont.tail(string(f.code), innerWidth-factIndent-28)
-	p.text(codeFont, shown, left+12, y+9)
-	p.box(theme.ColorNamePrimary, 0, left+13+codeFont.width(shown), y+9, 2, height-18)
-	p.text(smallFont, "Type or paste it. Gatehouse enters it in the page, and the agent is not told it.", left, y+height+8)
+	shown := codeFont.tail(string(f.code), innerWidth-28)
+	if shown == "" {
+		p.text(labelFont, say.Text("Type or paste the code"), margin+20, y+10)
+	}
+	p.text(codeFont, shown, margin+12, y+8)
+	p.box(theme.ColorNamePrimary, 0, margin+13+codeFont.width(shown), y+9, 2, height-18)
+	p.text(smallFont, say.Text("Gatehouse enters it in the page, and the agent is not told it."), margin, y+height+6)
 }

@@ -3,12 +3,14 @@ package question
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"gatehouse/app/ask"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
@@ -20,17 +22,24 @@ const calm = time.Second
 // proportion to its text, so it is done off the UI thread.
 type question struct {
 	ask.View
-	id       string
-	expires  time.Time
+	asked    guard.Question
+	kind     kind
+	routes   []route
 	passages []passage
-	human    *guard.Human
-	policy   string
 }
 
 func prepare(q guard.Question) *question {
-	prepared := &question{View: ask.Describe(q), id: q.ID, expires: q.Expires, human: q.Human, policy: q.Workspace}
+	prepared := &question{View: ask.Describe(q), asked: q, kind: kindOf(q), routes: routesOf(q)}
+	if prepared.kind.boxless && len(prepared.Sections) > 0 {
+		prepared.kind.boxless, prepared.kind.height = false, prepared.kind.height+2*minReader
+	}
 	for _, section := range prepared.Sections {
-		prepared.passages = append(prepared.passages, newPassage(section))
+		// A diff comes first, since the figure above the box lists what the other sections do.
+		if section.Diff {
+			prepared.passages = slices.Insert(prepared.passages, 0, newPassage(section))
+		} else {
+			prepared.passages = append(prepared.passages, newPassage(section))
+		}
 	}
 	return prepared
 }
@@ -67,8 +76,11 @@ func shortcutKey() string {
 	return "Ctrl"
 }
 
+// chord names the keys that hold Shift and the shortcut key with another.
+func chord(key string) string { return shortcutKey() + "+Shift+" + key }
+
 func newDialog(app fyne.App, answer func(string, guard.Answer) bool, now func() time.Time) *dialog {
-	d := &dialog{window: app.NewWindow("Gatehouse asks"), answer: answer, now: now}
+	d := &dialog{window: app.NewWindow(say.Text("Gatehouse asks")), answer: answer, now: now}
 	d.form = newForm(d.allow, d.deny, d.stop, d.clear, d.choose)
 	d.window.SetPadded(false)
 	d.window.SetFixedSize(true)
@@ -115,13 +127,14 @@ func (d *dialog) tick() {
 	if d.question == nil {
 		return
 	}
-	d.form.deny.set("Deny  "+countdown(d.question.expires.Sub(d.now())), defaultButton)
+	d.form.deny.set(denyLabel(d.question.asked.Expires.Sub(d.now())), defaultButton)
 	style := disabledButton
 	if d.canAllow() {
 		style = plainButton
 	}
-	d.form.allow.set(d.form.allowLabel(), style)
-	d.form.clear.set(ask.ClearLabel, style)
+	d.form.allow.set(d.form.allowLabel(d.form.scope), style)
+	label, _ := ask.ClearWords()
+	d.form.clear.set(label, style)
 }
 
 func countdown(left time.Duration) string {
@@ -205,6 +218,6 @@ func (d *dialog) stop() {
 // the answer goes nowhere.
 func (d *dialog) reply(answer guard.Answer) {
 	if d.question != nil {
-		d.answer(d.question.id, answer)
+		d.answer(d.question.asked.ID, answer)
 	}
 }

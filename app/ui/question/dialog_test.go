@@ -43,7 +43,7 @@ func TestDialogSaysWhoWhereWhatAndWhy(t *testing.T) {
 	for _, want := range []string{"not by Gatehouse", "POST /v1/refunds", `"order": 7`} {
 		f.wantText(&form.reader.sheet, want)
 	}
-	f.clock = f.dialog.question.expires
+	f.clock = f.dialog.question.asked.Expires
 	f.pass(-61 * time.Second)
 	if got := form.deny.label.Text; got != "Deny  1:01" {
 		t.Errorf("the countdown reads %q", got)
@@ -52,8 +52,11 @@ func TestDialogSaysWhoWhereWhatAndWhy(t *testing.T) {
 
 func TestAllowWaitsForAMomentOfCalm(t *testing.T) {
 	for name, disturb := range map[string]func(*fixture){
-		"typing":        func(f *fixture) { f.press(fyne.KeyA) },
-		"being raised":  func(f *fixture) { f.raise() },
+		"typing":       func(f *fixture) { f.press(fyne.KeyA) },
+		"being raised": func(f *fixture) { f.Raise() },
+		"getting the focus": func(f *fixture) {
+			f.app.Lifecycle().(interface{ OnEnteredForeground() func() }).OnEnteredForeground()()
+		},
 		"another scope": func(f *fixture) { f.chord(scopeKeys[1]); f.chord(scopeKeys[0]) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/app/ui/look"
+	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 )
 
 // A sheet is a widget that draws itself anew, at places that it works out from its own
@@ -57,15 +59,27 @@ type font struct {
 }
 
 var (
-	titleFont   = font{19, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
+	titleFont   = font{17.5, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
 	bodyFont    = font{13.5, fyne.TextStyle{}, theme.ColorNameForeground}
 	labelFont   = font{13.5, fyne.TextStyle{}, look.ColorMuted}
 	smallFont   = font{12, fyne.TextStyle{}, look.ColorMuted}
 	headingFont = font{12, fyne.TextStyle{Bold: true}, look.ColorMuted}
 	markFont    = font{12, fyne.TextStyle{Bold: true}, look.ColorOutside}
 	noticeFont  = font{12, fyne.TextStyle{Bold: true}, look.ColorLink}
+	keysFont    = font{11, fyne.TextStyle{}, look.ColorMuted}
+	strongFont  = font{13.5, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
+	hostFont    = font{15.5, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
+	addressFont = font{15.5, fyne.TextStyle{}, look.ColorMuted}
 	outsideFont = font{14, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
 )
+
+func (f font) in(color fyne.ThemeColorName) font {
+	f.color = color
+	return f
+}
+
+// maxMeasured is more bytes than any line holds, so that the rest need not be measured.
+const maxMeasured = 800
 
 func (f font) width(text string) float32 { return fyne.MeasureText(text, f.size, f.style).Width }
 
@@ -75,20 +89,19 @@ func (f font) fitting(runes []rune, suffix string, width float32) int {
 }
 
 // cutMark ends a text that has no room where it stands.
-const cutMark = "… (in full in the box)"
+func cutMark() string { return say.Text("… (in full in the box)") }
 
-// fit breaks text into at most limit lines. If it has to cut, the last ends in cutMark.
-func (f font) fit(text string, width float32, limit int) (lines []string, cut bool) {
-	const maxRunes = 200 // more than any line holds, so that the rest need not be measured
+// fit breaks text into at most limit lines. If it has to cut, the last ends in mark.
+func (f font) fit(text string, width float32, limit int, mark string) (lines []string, cut bool) {
 	for text != "" {
-		runes := []rune(text[:min(len(text), maxRunes*4)])
-		runes = runes[:min(len(runes), maxRunes)]
+		runes := []rune(plain.Prefix(text, maxMeasured))
+		runes = runes[:min(len(runes), maxMeasured/4)]
 		line := string(runes)
 		if line == text && f.width(line) <= width {
 			return append(lines, line), false
 		}
 		if len(lines) == limit-1 {
-			return append(lines, string(runes[:f.fitting(runes, cutMark, width)])+cutMark), true
+			return append(lines, string(runes[:f.fitting(runes, mark, width)])+mark), true
 		}
 		line = string(runes[:max(1, f.fitting(runes, "", width))])
 		if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
@@ -109,7 +122,8 @@ func (f font) head(text string, width float32) string {
 
 // tail returns as much of the end of text as fits one line. The end of a host says whose it is.
 func (f font) tail(text string, width float32) string {
-	if runes := []rune(text); f.width(text) > width {
+	end := strings.ToValidUTF8(text[max(0, len(text)-maxMeasured):], "")
+	if runes := []rune(end); end != text || f.width(end) > width {
 		return "…" + string(runes[sort.Search(len(runes), func(n int) bool { return f.width("…"+string(runes[n:])) <= width }):])
 	}
 	return text
@@ -140,4 +154,21 @@ func (p *pen) box(fill fyne.ThemeColorName, radius, x, y, width, height float32)
 	r := &canvas.Rectangle{FillColor: theme.Color(fill), CornerRadius: radius}
 	p.place(r, x, y, width, height)
 	return r
+}
+
+func (p *pen) card(x, y, width, height float32) {
+	face := p.box(look.ColorCard, 8, x, y, width, height)
+	face.StrokeColor, face.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
+}
+
+func (p *pen) icon(icon fyne.Resource, color fyne.ThemeColorName, x, y, size float32) {
+	p.place(canvas.NewImageFromResource(theme.NewColoredResource(icon, color)), x, y, size, size)
+}
+
+// badgeBefore draws a badge that ends at x, and returns its width.
+func (p *pen) badgeBefore(tone look.Tone, text string, x, y float32) float32 {
+	width := headingFont.width(text) + 16
+	p.box(tone.Fill, 9, x-width, y, width, 20)
+	p.text(headingFont.in(tone.Text), text, x-width+8, y+2)
+	return width
 }

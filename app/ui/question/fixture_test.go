@@ -12,48 +12,41 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"gatehouse/app/ask"
+	"gatehouse/app/ui/look"
+	"gatehouse/app/ui/translations"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
 // fixture is the app on Fyne's test driver, with a real queue and a clock that the test moves.
 type fixture struct {
-	*shell
-	t     *testing.T
-	queue *ask.Queue
-	clock time.Time
-
-	stopped  bool
-	tasks    int
-	switched chan string
-
-	menu           *fyne.Menu
-	icon           fyne.Resource
-	builds, alerts int
+	*Windows
+	t      *testing.T
+	clock  time.Time
+	alerts int
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t *testing.T) *fixture { return newFixtureIn(t, "en") }
+
+func newFixtureIn(t *testing.T, language string) *fixture {
 	app := test.NewTempApp(t)
-	app.Settings().SetTheme(newLook())
-	f := &fixture{t: t, clock: time.Now(), switched: make(chan string, 1)}
-	f.queue = ask.NewQueue(func() time.Duration { return 10 * time.Minute })
-	f.shell = newShell(app, f, newInbox(), func() time.Time { return f.clock })
-	f.useTray(f, func(*fyne.Notification) { f.alerts++ })
-	f.update()
+	app.Settings().SetTheme(look.Theme(look.Light))
+	t.Setenv("LANGUAGE", language)
+	t.Cleanup(func() { say.Use(nil) })
+	if err := translations.Load(); err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{t: t, clock: time.Now()}
+	f.Windows = NewWindows(app, ask.NewQueue(func() time.Duration { return 10 * time.Minute }), func(*fyne.Notification) { f.alerts++ })
+	f.dialog.now = func() time.Time { return f.clock }
 	return f
 }
 
-func (f *fixture) Questions() *ask.Queue             { return f.queue }
-func (f *fixture) State() (bool, int)                { return f.stopped, f.tasks }
-func (f *fixture) StopEverything() error             { f.switched <- "stop"; return nil }
-func (f *fixture) Resume() error                     { f.switched <- "resume"; return nil }
-func (f *fixture) SetSystemTrayMenu(m *fyne.Menu)    { f.menu, f.builds = m, f.builds+1 }
-func (f *fixture) SetSystemTrayIcon(r fyne.Resource) { f.icon = r }
-
-func (f *fixture) update() { f.show(f.look()) }
+func (f *fixture) update() { f.show(f.read()) }
 
 func (f *fixture) pass(d time.Duration) {
 	f.clock = f.clock.Add(d)
-	f.dialog.tick()
+	f.tick()
 }
 
 // asked is a question that a task waits on.
@@ -102,7 +95,7 @@ func (a asked) want(choice guard.Choice, scope guard.Scope) {
 func refund(body string) guard.Question {
 	return guard.Question{
 		Kind: guard.KindRequest, Task: "t3", Client: "claude-desktop", Workspace: "default",
-		Summary: "Refund", Rule: `services.shop.writes = "ask"`, Reason: "writes to this account need a yes",
+		Summary: "Refund", Rule: `services.shop.writes = "ask"`, Reason: "this is not one of the service's reads, so it is a write, about which the person is asked",
 		Requests: []guard.ShownRequest{{
 			Method: "POST", URL: "https://api.shop.example/v1/refunds", Service: "shop", Account: "Example shop", Write: true,
 			Headers: map[string]string{"Content-Type": "application/json"}, Body: body, BodySize: len(body),
@@ -153,7 +146,7 @@ func (f *fixture) wantText(s *sheet, want string) {
 	for _, text := range drawn(s) {
 		all = append(all, text.Text)
 	}
-	if got := strings.Join(all, "\n"); !strings.Contains(got, want) {
+	if got := strings.Join(all, ""); !strings.Contains(got, want) {
 		f.t.Errorf("%q is not on screen:\n%s", want, got)
 	}
 }

@@ -1,52 +1,43 @@
 package question
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/theme"
 
 	"gatehouse/app/ask"
+	"gatehouse/internal/say"
+	"gatehouse/sandbox/guard"
 )
 
 const (
 	formWidth    = 640
 	margin       = 22
 	innerWidth   = formWidth - 2*margin
-	factsTop     = 84
-	factIndent   = 76
+	titleLeft    = margin + 58
 	lineHeight   = 21
-	buttonHeight = 38
-	footerHeight = 88 // the buttons and their keys
-	scopesHeight = 78
-	clearHeight  = 44
+	gap          = 10
 	minReader    = readerTop + 3*rowHeight + readerBelow
+	bannerHeight = 2*lineHeight + 2*gap
 )
 
-// formSize depends on the kind of question, and never on the length of its text.
+// formSize depends on the kind of question, and never on its text.
 func formSize(q *question) fyne.Size {
-	if len(q.passages) == 0 && len(q.Scopes) < 2 && !q.Code {
-		return fyne.NewSize(formWidth, 380)
+	height := q.kind.height + q.answersHeight()
+	for _, fact := range q.Facts {
+		if q.kind.boxless && isBanner(fact) {
+			height += bannerHeight
+		}
 	}
-	return fyne.NewSize(formWidth, 640+q.clearRoom())
+	return fyne.NewSize(formWidth, height)
 }
 
-// clearRoom is the height of the row for "This is a new conversation".
-func (q *question) clearRoom() float32 {
-	if q.CanClear {
-		return clearHeight
-	}
-	return 0
-}
+func isBanner(fact ask.Fact) bool { return fact.Role == ask.Notice || fact.Role == ask.Warning }
 
 // form lays out a question. The buttons hang from the bottom edge, the words from the
 // top, and the reader takes what is between.
 type form struct {
 	sheet
-	icon              *canvas.Image
 	reader            *reader
 	allow, deny, stop *button
 	clear             *button
@@ -55,7 +46,9 @@ type form struct {
 
 	question *question
 	title    []string
+	figures  []figure
 	facts    []fittedFact
+	indent   float32    // of the facts' values
 	meanings [][]string // of each scope
 	scope    int
 	more     int
@@ -69,12 +62,11 @@ type fittedFact struct {
 
 func newForm(allow, deny, stop, forget func(), choose func(scope int)) *form {
 	f := &form{
-		icon:   canvas.NewImageFromResource(theme.QuestionIcon()),
 		reader: newReader(),
 		allow:  newButton("", disabledButton, allow),
 		deny:   newButton("", defaultButton, deny),
-		stop:   newButton("Stop task", dangerButton, stop),
-		clear:  newButton(ask.ClearLabel, disabledButton, forget),
+		stop:   newButton(say.Text("Stop task"), dangerButton, stop),
+		clear:  newButton("", disabledButton, forget),
 		choose: choose,
 	}
 	f.setUp(f, f.drawQuestion)
@@ -84,10 +76,10 @@ func newForm(allow, deny, stop, forget func(), choose func(scope int)) *form {
 // load fits a question's words to their places. What has to be cut there is added in
 // full to the reader.
 func (f *form) load(q *question) {
-	f.question, f.facts, f.meanings, f.scopes, f.code = q, nil, nil, nil, nil
+	f.question, f.figures, f.facts, f.meanings, f.scopes, f.code = q, nil, nil, nil, nil, nil
 	f.reader.passages, f.reader.top = slices.Clone(q.passages), 0
-	f.title = f.fit(titleFont, "Question", q.Title, innerWidth-56, 2)
-	f.loadFacts(q.Facts)
+	f.title = f.fit(titleFont, say.Text("Question"), q.Title, formWidth-titleLeft-margin, 2)
+	f.loadFacts(f.loadFigures())
 	for i, option := range q.Scopes {
 		f.meanings = append(f.meanings, f.fit(smallFont, option.Label, option.Meaning, innerWidth, 2))
 		f.scopes = append(f.scopes, newButton(option.Label, plainButton, func() { f.choose(i) }))
@@ -95,16 +87,67 @@ func (f *form) load(q *question) {
 	f.setScope(0)
 }
 
+// loadFigures returns the facts that no figure shows.
+func (f *form) loadFigures() (rest []ask.Fact) {
+	const maxBanners = 2
+	q := f.question
+	for _, fact := range q.Facts {
+		switch {
+		case isBanner(fact) && len(f.figures) < maxBanners:
+			f.figures = append(f.figures, banner(fact, f.fit(bodyFont, fact.Label, fact.Value, innerWidth-46, 2)))
+		case fact.Role == ask.Metered, fact.Role == ask.Address && showsOrigin(q.routes, fact.Value):
+		default:
+			rest = append(rest, fact)
+		}
+	}
+	if q.asked.Flow != nil {
+		f.figures = append(f.figures, flowFigure(q.asked.Flow))
+	}
+	switch {
+	case len(q.routes) > 0:
+		f.figures = append(f.figures, routesFigure(q.routes))
+	case len(q.Meters) > 0:
+		f.figures = append(f.figures, metersFigure(q.Meters))
+	case len(q.asked.Files) > 0:
+		f.figures = append(f.figures, filesFigure(q.asked.Files, q.asked.Kind == guard.KindExport))
+	case q.asked.Edit != nil:
+		f.figures = append(f.figures, addsFigure(q.asked.Edit.Adds))
+	}
+	return rest
+}
+
+func (f *form) figuresTop() float32 { return 50 + 24*float32(len(f.title)) }
+
+// factRoom returns how many lines there are for facts.
+func (f *form) factRoom() int {
+	room := f.readerBottom() - f.figuresTop()
+	for _, figure := range f.figures {
+		room -= figure.height + gap
+	}
+	if !f.question.kind.boxless {
+		room -= minReader + gap
+	}
+	return max(1, min(8, int(room/lineHeight)))
+}
+
 func (f *form) loadFacts(facts []ask.Fact) {
-	room := min(8, int((f.readerBottom(formSize(f.question))-minReader-factsTop-10)/lineHeight))
+	room := f.factRoom()
 	var rest []ask.Fact
 	if len(facts) > room {
 		facts, rest = facts[:room-1], facts[room-1:]
 		room--
 	}
+	f.indent = 64
+	for _, fact := range facts {
+		f.indent = max(f.indent, labelFont.width(fact.Label)+14)
+	}
 	spare := room - len(facts)
 	for _, fact := range facts {
-		lines := f.fit(bodyFont, fact.Label, fact.Value, innerWidth-factIndent, 1+min(1, spare))
+		limit := 1 + min(1, spare)
+		if fact.Role == ask.Asker { // a client's name is not to take the room of the reason
+			limit = 1
+		}
+		lines := f.fit(bodyFont, fact.Label, fact.Value, innerWidth-f.indent, limit)
 		spare -= len(lines) - 1
 		f.facts = append(f.facts, fittedFact{fact.Label, lines})
 	}
@@ -112,32 +155,24 @@ func (f *form) loadFacts(facts []ask.Fact) {
 		f.addToReader(fact.Label, fact.Value)
 	}
 	if len(rest) > 0 {
-		f.facts = append(f.facts, fittedFact{"And", []string{fmt.Sprintf("%d more, at the end of the box", len(rest))}})
+		f.facts = append(f.facts, fittedFact{"", []string{say.Text("And %d more, at the end of the box", len(rest))}})
 	}
 }
 
 func (f *form) fit(font font, label, text string, width float32, limit int) []string {
-	lines, cut := font.fit(text, width, limit)
+	if f.question.kind.boxless {
+		lines, _ := font.fit(text, width, limit, "…")
+		return lines
+	}
+	lines, cut := font.fit(text, width, limit, cutMark())
 	if cut {
-		f.addToReader(label+", in full", text)
+		f.addToReader(say.Text("%s, in full", label), text)
 	}
 	return lines
 }
 
 func (f *form) addToReader(label, text string) {
 	f.reader.passages = append(f.reader.passages, newPassage(ask.Section{Label: label, Text: text}))
-}
-
-func (f *form) setScope(scope int) {
-	f.scope = scope
-	for i, b := range f.scopes {
-		style := plainButton
-		if i == scope {
-			style = chosenButton
-		}
-		b.set(b.label.Text, style)
-	}
-	f.Refresh()
 }
 
 func (f *form) setMore(more int) {
@@ -147,90 +182,35 @@ func (f *form) setMore(more int) {
 	}
 }
 
-// allowLabel repeats the scope, so that the button itself says how far the yes reaches.
-func (f *form) allowLabel() string {
-	if len(f.scopes) < 2 {
-		return f.question.Yes
-	}
-	return f.question.Yes + " " + strings.ToLower(f.question.Scopes[f.scope].Label)
-}
-
-func (f *form) readerBottom(size fyne.Size) float32 {
-	if len(f.question.Scopes) < 2 && !f.question.Code {
-		return size.Height - footerHeight - f.question.clearRoom() - 14
-	}
-	return size.Height - footerHeight - scopesHeight - f.question.clearRoom() - 14
+func (f *form) readerBottom() float32 {
+	return formSize(f.question).Height - footerHeight - f.question.answersHeight() - 12
 }
 
 func (f *form) drawQuestion(p *pen, size fyne.Size) {
 	if f.question == nil {
 		return
 	}
-	p.place(f.icon, margin, 22, 44, 44)
+	kind := f.question.kind
+	kind.drawIcon(p, margin, 18, 44)
+	p.text(headingFont.in(kind.tone.Text), kind.name, titleLeft, 17)
+	drawMore(p, f.more, formWidth-margin, 12)
 	for i, line := range f.title {
-		p.text(titleFont, line, margin+56, float32(44-13*len(f.title)+25*i))
+		p.text(titleFont, line, titleLeft, float32(35+24*i))
 	}
-	y := float32(factsTop)
+	y := f.figuresTop()
+	for _, figure := range f.figures {
+		figure.draw(p, y)
+		y += figure.height + gap
+	}
 	for _, fact := range f.facts {
 		p.text(labelFont, fact.label, margin, y)
 		for _, line := range fact.lines {
-			p.text(bodyFont, line, margin+factIndent, y)
+			p.text(bodyFont, line, margin+f.indent, y)
 			y += lineHeight
 		}
 	}
 	if len(f.reader.passages) > 0 {
-		p.place(f.reader, margin, y+10, innerWidth, f.readerBottom(size)-y-10)
+		p.place(f.reader, margin, y+gap, innerWidth, f.readerBottom()-y-gap)
 	}
-	if len(f.scopes) > 1 {
-		f.drawScopes(p, size.Height-footerHeight-scopesHeight-f.question.clearRoom())
-	}
-	if f.question.CanClear {
-		f.drawClear(p, size.Height-footerHeight-clearHeight)
-	}
-	if f.question.Code {
-		f.drawCode(p, size.Height-footerHeight-scopesHeight)
-	}
-	f.drawFooter(p, size.Height-footerHeight)
-}
-
-func (f *form) drawScopes(p *pen, y float32) {
-	const width, gap = 116, 6
-	for i, b := range f.scopes {
-		p.place(b, float32(margin+i*(width+gap)), y, width, 30)
-	}
-	p.textBefore(smallFont, fmt.Sprintf("%s+1 to %d", shortcutKey(), len(f.scopes)), formWidth-margin, y+7)
-	for i, line := range f.meanings[f.scope] {
-		p.text(smallFont, line, margin, y+36+float32(17*i))
-	}
-}
-
-func (f *form) drawClear(p *pen, y float32) {
-	const width = 208
-	p.place(f.clear, margin, y, width, 32)
-	p.text(smallFont, ask.ClearMeaning, margin+width+12, y-1)
-	p.text(smallFont, shortcutKey()+"+Shift+9", margin+width+12, y+16)
-}
-
-func (f *form) drawFooter(p *pen, y float32) {
-	const allowWidth, denyWidth, stopWidth, gap = 164, 132, 116, 10
-	p.box(theme.ColorNameInputBorder, 0, 0, y, formWidth, 1)
-	put := func(b *button, keys string, x, width float32) {
-		p.place(b, x, y+16, width, buttonHeight)
-		hint := smallFont
-		hint.size = 11
-		p.text(hint, keys, x+(width-hint.width(keys))/2, y+22+buttonHeight)
-	}
-	const denyLeft = formWidth - margin - allowWidth - gap - denyWidth
-	if f.question.CanStop {
-		put(f.stop, shortcutKey()+"+Shift+Backspace", margin, stopWidth)
-	}
-	put(f.deny, "Esc", denyLeft, denyWidth)
-	allowHint := shortcutKey() + "+Shift+Enter"
-	if f.question.Code {
-		allowHint = "Enter"
-	}
-	put(f.allow, allowHint, formWidth-margin-allowWidth, allowWidth)
-	if f.more > 0 {
-		p.textBefore(noticeFont, fmt.Sprintf("%d more waiting", f.more), denyLeft-16, y+27)
-	}
+	f.drawAnswers(p, size.Height-footerHeight)
 }

@@ -60,7 +60,7 @@ func TestHostileTextMovesNothingAndCanBeReadToItsEnd(t *testing.T) {
 			wantInside(t, &form.sheet)
 			wantInside(t, &form.reader.sheet)
 			f.wantText(&form.sheet, "https://api.shop.example")
-			f.wantText(&form.sheet, cutMark)
+			f.wantText(&form.sheet, cutMark())
 			f.wantText(&form.reader.sheet, "more lines below")
 
 			request, content := form.reader.passages[0], form.reader.passages[1]
@@ -79,7 +79,7 @@ func TestWhatIsCutIsInTheReaderInFull(t *testing.T) {
 	origin := "https://shop.example." + strings.Repeat("www.", 55) + "attacker.example"
 	q.Requests[0].URL = origin + "/"
 	f.ask(q)
-	f.wantText(&f.dialog.form.sheet, cutMark)
+	f.wantText(&f.dialog.form.sheet, cutMark())
 	if !slices.ContainsFunc(f.dialog.form.reader.passages, func(p passage) bool { return p.Text == origin }) {
 		t.Error("the whole address is nowhere")
 	}
@@ -93,7 +93,7 @@ func TestFactsWithNoRoomAreInTheReader(t *testing.T) {
 	}
 	f.ask(q)
 	f.wantText(&f.dialog.form.sheet, "more, at the end of the box")
-	f.press(fyne.KeyEnd)
+	f.press(fyne.KeyEnd, fyne.KeyUp, fyne.KeyUp)
 	f.wantText(&f.dialog.form.reader.sheet, "https://host19.example")
 }
 

@@ -10,11 +10,12 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/browser/logins"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
-// liveWindow is where the person works an agent's tab. It has no shortcut that answers,
-// since every key in it belongs to the page.
+// liveWindow is where the person works an agent's tab. Every key in it belongs to the
+// page, but for a few that are held with Shift and the shortcut key.
 type liveWindow struct {
 	sheet
 	window    fyne.Window
@@ -31,22 +32,24 @@ type liveWindow struct {
 	prompt                           *promptCard // nil unless the page has one open
 	back, reload, done, cancel, stop *button
 	keep                             *widget.Check
-	name                             *widget.Entry
+	name                             *entry
+	keys                             map[string]func() // by their shortcuts' names
 }
 
 func openLiveWindow(app fyne.App, q *question, answer func(string, guard.Answer) bool, now func() time.Time) *liveWindow {
-	w := &liveWindow{window: app.NewWindow("Gatehouse: over to you"), question: q, view: q.human.View, answer: answer, now: now}
+	w := &liveWindow{window: app.NewWindow(say.Text("Gatehouse: over to you")), question: q, view: q.asked.Human.View, answer: answer, now: now}
 	send := func(gesture guard.Gesture) func() { return func() { w.view.Send(guard.Input{Gesture: gesture}) } }
-	refuse := func(choice guard.Choice) func() { return func() { answer(q.id, guard.Answer{Choice: choice}) } }
-	w.screen = newScreen(w.view.Send, func() { w.window.Canvas().Focus(w.screen) }, w.Refresh)
-	w.back, w.reload = newButton("Back", plainButton, send(guard.Back)), newButton("Reload", plainButton, send(guard.Reload))
+	refuse := func(choice guard.Choice) func() { return func() { answer(q.asked.ID, guard.Answer{Choice: choice}) } }
+	w.screen = newScreen(w.view.Send, w.takeKeys, w.focusPage, w.Refresh)
+	w.back, w.reload = newButton(say.Text("Back"), plainButton, send(guard.Back)), newButton(say.Text("Reload"), plainButton, send(guard.Reload))
 	w.done = newButton(q.Yes, disabledButton, w.finish)
-	w.cancel, w.stop = newButton("", plainButton, refuse(guard.Deny)), newButton("Stop task", dangerButton, refuse(guard.Stop))
-	w.name = widget.NewEntry()
-	w.name.SetText(suggestName(q.human.Origin))
-	w.keep = widget.NewCheck("Keep this login as:", func(bool) { w.Refresh() })
+	w.cancel, w.stop = newButton("", plainButton, refuse(guard.Deny)), newButton(say.Text("Stop task"), dangerButton, refuse(guard.Stop))
+	w.name = newEntry(false, w.takeKeys)
+	w.name.SetText(suggestName(q.asked.Human.Origin))
+	w.keep = widget.NewCheck(say.Text("Keep this login as:"), func(bool) { w.Refresh() })
 	w.name.OnChanged = func(string) { w.Refresh() }
 	w.setUp(w, w.drawLive)
+	w.bindKeys()
 
 	w.window.SetPadded(false)
 	w.window.SetContent(w)
@@ -86,7 +89,7 @@ func (w *liveWindow) show(scene guard.Scene, picture image.Image) {
 	if scene.Prompt != was.Prompt {
 		w.prompt = nil
 		if scene.Prompt != nil {
-			w.prompt = newPromptCard(scene.Prompt, w.view.Send)
+			w.prompt = newPromptCard(scene.Prompt, w.view.Send, w.takeKeys)
 		}
 	}
 	if scene.Prompt != was.Prompt || scene.Origin != was.Origin || scene.FrameOrigin != was.FrameOrigin || scene.PopUp != was.PopUp {
@@ -96,7 +99,7 @@ func (w *liveWindow) show(scene guard.Scene, picture image.Image) {
 
 // tick brings the countdown and the state of Done up to date.
 func (w *liveWindow) tick() {
-	w.cancel.set("Cancel  "+countdown(w.question.expires.Sub(w.now())), plainButton)
+	w.cancel.set(cancelLabel(w.question.asked.Expires.Sub(w.now())), plainButton)
 	style := disabledButton
 	if w.canFinish() {
 		style = defaultButton
@@ -104,8 +107,12 @@ func (w *liveWindow) tick() {
 	w.done.set(w.question.Yes, style)
 }
 
+func cancelLabel(left time.Duration) string { return say.Text("Cancel") + "  " + countdown(left) }
+
+func (w *liveWindow) isCalm() bool { return w.now().Sub(w.disturbed) >= calm }
+
 func (w *liveWindow) canFinish() bool {
-	return w.now().Sub(w.disturbed) >= calm && (!w.keep.Checked || logins.CheckName(w.loginName()) == nil)
+	return w.isCalm() && (!w.keep.Checked || logins.CheckName(w.loginName()) == nil)
 }
 
 func (w *liveWindow) loginName() string { return strings.ToLower(strings.TrimSpace(w.name.Text)) }
@@ -116,7 +123,7 @@ func (w *liveWindow) finish() {
 		answer.KeepLogin = w.loginName()
 	}
 	if w.canFinish() {
-		w.answer(w.question.id, answer)
+		w.answer(w.question.asked.ID, answer)
 	}
 }
 

@@ -2,29 +2,29 @@ package question
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"gatehouse/app/ask"
 	"gatehouse/app/ui/look"
 	"gatehouse/browser/logins"
 	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 )
 
 const (
 	liveMargin = 16
 	liveTop    = 112 // the question, and the bar with the origin
-	liveBottom = 76
+	liveBottom = 96
 )
 
 var (
 	liveSize    = fyne.NewSize(1024, liveTop+576+liveBottom)
-	liveMinSize = fyne.NewSize(860, 480)
-	originFont  = font{15, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
+	liveMinSize = fyne.NewSize(900, 480)
 	taskFont    = font{16, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
-	errorFont   = font{12, fyne.TextStyle{}, theme.ColorNameError}
 )
 
 func (w *liveWindow) MinSize() fyne.Size { return liveMinSize }
@@ -44,63 +44,75 @@ func (w *liveWindow) drawLive(p *pen, size fyne.Size) {
 }
 
 func (w *liveWindow) drawAsk(p *pen, width float32) {
-	const askerWidth, reasonLabel = 300, "The agent says"
+	const askerWidth, left = 260, liveMargin + 56
 	q := w.question
+	q.kind.drawIcon(p, liveMargin, 13, 44)
 	// The title's origin is where the page began. The bar alone says where it is.
-	task, _, _ := strings.Cut(strings.TrimSuffix(q.Title, "?"), " at ")
-	p.text(taskFont, taskFont.head(task+", then press Done", width-askerWidth-3*liveMargin), liveMargin, 10)
+	task := say.Text("%s, then press Done", ask.Need(q.asked.Human))
+	p.text(taskFont, taskFont.head(task, width-left-askerWidth-2*liveMargin), left, 11)
 	for _, fact := range q.Facts {
-		if fact.Label == "Asked by" {
+		if fact.Role == ask.Asker {
 			p.textBefore(smallFont, smallFont.tail(fact.Value, askerWidth), width-liveMargin, 14)
 		}
 	}
-	if reason := plain.Line(q.human.Reason); reason != "" {
-		left := liveMargin + markFont.width(reasonLabel) + 8
-		p.text(markFont, reasonLabel, liveMargin, 39)
-		p.box(look.ColorOutside, 0, left, 38, 2, 19)
-		p.text(bodyFont, bodyFont.head(reason, width-left-8-liveMargin), left+8, 38)
+	drawMore(p, w.more, width-liveMargin, 37)
+	if reason := short(q.asked.Human.Reason); reason != "" {
+		label := say.Text("The agent says")
+		x := left + markFont.width(label) + 8
+		p.text(markFont, label, left, 39)
+		p.box(look.ColorOutside, 0, x, 38, 2, 19)
+		p.text(bodyFont, bodyFont.head(reason, width-x-180), x+8, 38)
 	}
 }
 
 func (w *liveWindow) drawOrigin(p *pen, width float32) {
-	const y, height, left = 68, 34, liveMargin + 152
-	p.place(w.back, liveMargin, y, 64, height)
-	p.place(w.reload, liveMargin+70, y, 74, height)
-	bar := p.box(look.ColorCard, 7, left, y, width-left-liveMargin, height)
-	bar.StrokeColor, bar.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
+	const y, height = 68, 34
+	left := float32(liveMargin)
+	for _, b := range []*button{w.back, w.reload} {
+		p.place(b, left, y, buttonWidth(b.label.Text), height)
+		left += b.Size().Width + 6
+	}
+	p.card(left, y, width-left-liveMargin, height)
 
 	room := width - left - liveMargin - 24
-	origin := originFont.tail(plain.Line(cmp.Or(w.scene.Origin, "A page of no site")), room*0.6)
-	p.text(originFont, origin, left+12, y+7)
+	origin := hostFont.tail(plain.Line(cmp.Or(w.scene.Origin, say.Text("A page of no site"))), room*0.6)
+	p.text(hostFont, origin, left+12, y+6)
 	var notes []string
 	if strings.HasPrefix(w.scene.Origin, "http:") {
-		notes = append(notes, "not encrypted")
+		notes = append(notes, say.Text("not encrypted"))
 	}
 	if w.scene.PopUp {
-		notes = append(notes, "pop-up")
+		notes = append(notes, say.Text("pop-up"))
 	}
 	switch {
 	case !w.screen.focused:
-		notes = append(notes, "click the page to type in it")
+		notes = append(notes, say.Text("to type in the page, click it or press %s", chord("1")))
 	case w.scene.FrameOrigin != "":
-		notes = append(notes, "keys go to "+plain.Line(w.scene.FrameOrigin))
+		notes = append(notes, say.Text("keys go to %s", plain.Line(w.scene.FrameOrigin)))
 	}
-	p.textBefore(noticeFont, noticeFont.tail(strings.Join(notes, " · "), room-originFont.width(origin)-16), width-liveMargin-12, y+9)
+	p.textBefore(noticeFont, noticeFont.tail(strings.Join(notes, " · "), room-hostFont.width(origin)-16), width-liveMargin-12, y+9)
 }
 
 func (w *liveWindow) drawAnswers(p *pen, width, y float32) {
-	const buttonWidth, gap = 124, 10
+	right := width - liveMargin
+	answer := func(b *button, label, key string) {
+		wide := max(124, buttonWidth(label))
+		p.answer(b, chord(key), right-wide, y+10, wide)
+		right -= wide + gap
+	}
+	answer(w.done, w.question.Yes, "Enter")
+	answer(w.cancel, cancelLabel(time.Hour), "0")
+	answer(w.stop, w.stop.label.Text, "Backspace")
+
 	keepWidth := w.keep.MinSize().Width
 	p.place(w.keep, liveMargin-6, y+10, keepWidth, buttonHeight)
-	p.place(w.name, liveMargin+keepWidth-4, y+10, 220, buttonHeight)
-	hint, text := smallFont, "The agent cannot see or touch the page meanwhile, and is not told your passwords or codes."
+	p.place(w.name, liveMargin+keepWidth-4, y+10, min(220, right-liveMargin-keepWidth), buttonHeight)
+	p.text(keysFont, chord("2"), liveMargin+28, y+15+buttonHeight)
+	hint, text := smallFont, say.Text("The agent cannot see or touch the page meanwhile, and is not told your passwords or codes.")
 	if name := w.loginName(); w.keep.Checked && logins.CheckName(name) != nil {
-		hint, text = errorFont, "A name is up to 64 of a-z, 0-9, - and _."
+		hint, text = smallFont.in(theme.ColorNameError), say.Text("A name is up to 64 of a-z, 0-9, - and _.")
 	} else if w.keep.Checked {
-		text = fmt.Sprintf("Replaces any login of that name. For tasks to start signed in, add [logins.%s] to the policy %s.", name, plain.Line(w.question.policy))
+		text = say.Text("Replaces any login of that name. For tasks to start signed in, add [logins.%s] to the policy %s.", name, short(w.question.asked.Workspace))
 	}
-	p.text(hint, hint.head(text, width-2*liveMargin), liveMargin, y+54)
-	for i, b := range []*button{w.done, w.cancel, w.stop} {
-		p.place(b, width-liveMargin+gap-float32((i+1)*(buttonWidth+gap)), y+10, buttonWidth, buttonHeight)
-	}
+	p.text(hint, hint.head(text, width-2*liveMargin), liveMargin, y+72)
 }

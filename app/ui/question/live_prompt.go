@@ -8,6 +8,7 @@ import (
 
 	"gatehouse/app/ui/look"
 	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/guard"
 )
 
@@ -19,20 +20,20 @@ type promptCard struct {
 	sheet
 	prompt     *guard.Prompt
 	text       *widget.Label
-	entry      *widget.Entry
+	entry      *entry
 	list       *widget.List
 	ok, cancel *button
 }
 
-func newPromptCard(prompt *guard.Prompt, send func(guard.Input)) *promptCard {
+func newPromptCard(prompt *guard.Prompt, send func(guard.Input), takeKeys func(fyne.Shortcut) bool) *promptCard {
 	c := &promptCard{
-		prompt: prompt, entry: widget.NewPasswordEntry(),
+		prompt: prompt, entry: newEntry(true, takeKeys),
 		text: &widget.Label{Text: plain.Text(prompt.Text), Wrapping: fyne.TextWrapWord, Truncation: fyne.TextTruncateEllipsis},
 	}
 	accept := func() { send(guard.Input{Gesture: guard.Accept, Text: c.entry.Text}) }
 	c.entry.OnSubmitted = func(string) { accept() }
-	c.ok = newButton("OK", plainButton, accept)
-	c.cancel = newButton("Dismiss", plainButton, func() { send(guard.Input{Gesture: guard.DropPrompt}) })
+	c.ok = newButton(say.Text("OK"), plainButton, accept)
+	c.cancel = newButton(say.Text("Dismiss"), plainButton, func() { send(guard.Input{Gesture: guard.DropPrompt}) })
 	c.list = widget.NewList(
 		func() int { return len(prompt.Options) },
 		func() fyne.CanvasObject { return &widget.Label{Truncation: fyne.TextTruncateEllipsis} },
@@ -52,7 +53,7 @@ func (c *promptCard) height() float32 {
 func (c *promptCard) drawPrompt(p *pen, size fyne.Size) {
 	card := p.box(look.ColorRaised, 8, 0, 0, size.Width, size.Height)
 	card.StrokeColor, card.StrokeWidth = theme.Color(look.ColorOutside), 2
-	p.text(markFont, "Written by the page, not by Gatehouse", 14, 10)
+	p.text(markFont, say.Text("Written by the page, not by Gatehouse"), 14, 10)
 	bottom := size.Height - 54
 	p.place(c.cancel, size.Width-114, bottom+8, 100, 34)
 	if len(c.prompt.Options) > 0 {

@@ -18,18 +18,19 @@ var webKeys = map[fyne.KeyName]string{
 }
 
 // screen shows a tab's picture, and sends it the mouse and the keyboard. It gets the
-// keyboard only by a click, since its window may open while the person types elsewhere.
+// keyboard only when asked, since its window may open while the person types elsewhere.
 type screen struct {
 	picture
 	send                    func(guard.Input)
+	takeKeys                func(fyne.Shortcut) bool
 	takeFocus, focusChanged func()
 
 	focused, shift, pressed bool
 	pointer                 fyne.Position
 }
 
-func newScreen(send func(guard.Input), takeFocus, focusChanged func()) *screen {
-	s := &screen{send: send, takeFocus: takeFocus, focusChanged: focusChanged}
+func newScreen(send func(guard.Input), takeKeys func(fyne.Shortcut) bool, takeFocus, focusChanged func()) *screen {
+	s := &screen{send: send, takeKeys: takeKeys, takeFocus: takeFocus, focusChanged: focusChanged}
 	s.setUp(s, s.drawPicture)
 	return s
 }
@@ -104,6 +105,9 @@ func (s *screen) TypedKey(e *fyne.KeyEvent) {
 
 // TypedShortcut passes on pasting and editing. Nothing goes from the page to the clipboard.
 func (s *screen) TypedShortcut(shortcut fyne.Shortcut) {
+	if s.takeKeys(shortcut) {
+		return
+	}
 	switch shortcut := shortcut.(type) {
 	case *fyne.ShortcutPaste:
 		s.send(guard.Input{Gesture: guard.Type, Text: shortcut.Clipboard.Content()})

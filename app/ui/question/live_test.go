@@ -47,7 +47,7 @@ func TestKeysInTheLiveWindowGoToThePageAndAnswerNothing(t *testing.T) {
 	live.show(guard.Scene{Origin: "https://" + host, Width: 2048, Height: 1152}, image.NewRGBA(image.Rect(0, 0, 16, 9)))
 	f.pass(calm)
 	f.wantText(&live.sheet, ".evil.example")
-	if live.window.Canvas().Focused() != nil || f.dialog.question.id != other.id {
+	if live.window.Canvas().Focused() != nil || f.dialog.question.asked.ID != other.id {
 		t.Fatal("the page should have no keys before a click, and the other question its dialog")
 	}
 
@@ -55,13 +55,13 @@ func TestKeysInTheLiveWindowGoToThePageAndAnswerNothing(t *testing.T) {
 	keyboard := live.window.Canvas().Focused()
 	keyboard.TypedRune('ж')
 	keyboard.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEscape})
-	keyboard.(fyne.Shortcutable).TypedShortcut(allowKeys)
+	keyboard.(fyne.Shortcutable).TypedShortcut(shortcut(fyne.KeyReturn, 0))
 	clipboard := test.NewClipboard()
 	clipboard.SetContent("pasted")
 	keyboard.(fyne.Shortcutable).TypedShortcut(&fyne.ShortcutPaste{Clipboard: clipboard})
 	if want := []guard.Input{
 		{Gesture: guard.Press, X: 200, Y: 100}, {Gesture: guard.Type, Text: "ж"}, {Gesture: guard.Key, Text: "Escape"},
-		{Gesture: guard.Key, Text: "Enter", Shift: true, Control: true}, {Gesture: guard.Type, Text: "pasted"},
+		{Gesture: guard.Key, Text: "Enter", Control: true}, {Gesture: guard.Type, Text: "pasted"},
 	}; !slices.Equal(view.sent, want) {
 		t.Errorf("the page got %+v, want %+v", view.sent, want)
 	}
@@ -107,4 +107,52 @@ func TestACodeIsTakenOnlyAfterACalm(t *testing.T) {
 	write("48170x")
 	f.press(fyne.KeyBackspace, fyne.KeyReturn)
 	code.wantAnswer(guard.Answer{Choice: guard.Allow, Code: "48170"})
+}
+
+func TestTheLiveViewIsAnsweredByKeysThatThePageNeverGets(t *testing.T) {
+	for choice, keys := range map[guard.Choice]fyne.Shortcut{guard.Allow: allowKeys, guard.Deny: cancelKeys, guard.Stop: stopKeys} {
+		for _, first := range []fyne.Shortcut{nil, pageKeys, keepKeys} {
+			f, view := newFixture(t), &stillView{}
+			handed, want := f.ask(human("login", view)), guard.Answer{Choice: choice}
+			keyboard := f.live.window.Canvas()
+			press := func(keys fyne.Shortcut) {
+				if focused, ok := keyboard.Focused().(fyne.Shortcutable); ok {
+					focused.TypedShortcut(keys)
+				} else {
+					keyboard.(fyne.Shortcutable).TypedShortcut(keys)
+				}
+			}
+			if first != nil {
+				f.pass(calm)
+				if press(first); keyboard.Focused() == nil {
+					t.Fatalf("%s gave the keyboard to nothing", first.ShortcutName())
+				}
+			}
+			if first == keepKeys && choice == guard.Allow {
+				want.KeepLogin = "shop-example"
+			}
+			for range 4 {
+				f.pass(calm / 2)
+				press(keys)
+			}
+			handed.wantWaiting("while the keys are held down")
+			f.pass(calm)
+			press(keys)
+			handed.wantAnswer(want)
+			if len(view.sent) > 0 {
+				t.Errorf("the page got %v", view.sent)
+			}
+		}
+	}
+}
+
+func TestASecondClickOnTheDialogDoesNotFinishTheLiveView(t *testing.T) {
+	f := newFixture(t)
+	handed := f.ask(human("login", &stillView{}))
+	f.ask(refund("{}"))
+	f.pass(calm)
+	f.click(f.dialog.form.allow)
+	f.update()
+	test.Tap(f.live.done)
+	handed.wantWaiting("as the dialog went")
 }

@@ -5,9 +5,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
 	"golang.org/x/text/width"
 
 	"gatehouse/app/ask"
+	"gatehouse/app/ui/look"
 )
 
 // columns is how many cells a row of the reader has.
@@ -18,12 +21,20 @@ const columns = 66
 type passage struct {
 	ask.Section
 	starts []int
+	signs  []byte // in a diff, the first byte of the line that each row belongs to
 }
 
 func newPassage(section ask.Section) passage {
 	p := passage{Section: section}
 	for at := 0; at < len(section.Text); at += rowLength(section.Text[at:]) {
 		p.starts = append(p.starts, at)
+		switch {
+		case !section.Diff:
+		case at == 0 || section.Text[at-1] == '\n':
+			p.signs = append(p.signs, section.Text[at])
+		default:
+			p.signs = append(p.signs, p.signs[len(p.signs)-1])
+		}
 	}
 	return p
 }
@@ -56,6 +67,30 @@ func (p passage) row(i int) (text string, continued bool) {
 		end = p.starts[i+1]
 	}
 	return strings.TrimSuffix(p.Text[start:end], "\n"), start > 0 && p.Text[start-1] != '\n'
+}
+
+// tint returns the colour behind a row. A row that goes on from the one above has that
+// row's, whatever it begins with.
+func (p passage) tint(i int) (color fyne.ThemeColorName, tinted bool) {
+	if p.Diff {
+		color, tinted = diffTints[p.signs[i]]
+	}
+	return color, tinted
+}
+
+var diffTints = map[byte]fyne.ThemeColorName{'+': look.ColorGoodBg, '-': look.ColorBadBg, '@': theme.ColorNameSeparator}
+
+// lastCells returns as much of the end of a line as fits a width, when drawn in cells.
+func lastCells(line string, space float32) string {
+	room := int(space/cellWidth()) - 1
+	for end := len(line); end > 0; {
+		r, size := utf8.DecodeLastRuneInString(line[:end])
+		if room -= cells(r); room < 0 {
+			return "…" + line[end:]
+		}
+		end -= size
+	}
+	return line
 }
 
 func cells(r rune) int {

@@ -1,7 +1,6 @@
 package question
 
 import (
-	"fmt"
 	"unicode"
 	"unicode/utf8"
 
@@ -9,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"gatehouse/app/ui/look"
+	"gatehouse/internal/say"
 )
 
 const (
@@ -52,11 +52,10 @@ func (r *reader) scrollTo(row int) {
 }
 
 func (r *reader) drawRows(p *pen, size fyne.Size) {
-	card := p.box(look.ColorCard, 8, 0, 0, size.Width, size.Height)
-	card.StrokeColor, card.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
+	p.card(0, 0, size.Width, size.Height)
 	band := p.box(look.ColorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
 	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
-	p.text(markFont, "Written by the agent, a page or a file, not by Gatehouse", 12, 6)
+	p.text(markFont, say.Text("Written by the agent, a page or a file, not by Gatehouse"), 12, 6)
 
 	rows, page := r.rows(), r.page()
 	for i := range min(page, rows-r.top) {
@@ -74,9 +73,9 @@ func (r *reader) drawRows(p *pen, size fyne.Size) {
 // position says how much is out of view.
 func (r *reader) position() string {
 	if below := r.rows() - r.top - r.page(); below > 0 {
-		return fmt.Sprintf("↓ %s below", count(below, "more line"))
+		return say.Count(below, "↓ %d more line below", "↓ %d more lines below")
 	}
-	return fmt.Sprintf("↑ %s above", count(r.top, "line"))
+	return say.Count(r.top, "↑ %d line above", "↑ %d lines above")
 }
 
 func (r *reader) drawRow(p *pen, row int, y float32) {
@@ -86,6 +85,9 @@ func (r *reader) drawRow(p *pen, row int, y float32) {
 			return
 		}
 		if row <= len(passage.starts) {
+			if tint, ok := passage.tint(row - 1); ok {
+				p.box(tint, 0, 15, y, r.Size().Width-15-barWidth, rowHeight)
+			}
 			text, continued := passage.row(row - 1)
 			drawOutsideText(p, text, continued, y)
 			return
@@ -103,10 +105,17 @@ func drawOutsideText(p *pen, text string, continued bool, y float32) {
 	} else {
 		p.box(look.ColorOutside, 0, 13, y, 2, rowHeight)
 	}
-	cell := outsideFont.width("0000000000") / 10
+	drawCells(p, text, gutter, y)
+}
+
+func cellWidth() float32 { return outsideFont.width("0000000000") / 10 }
+
+// drawCells draws each character in its own place, from left to right.
+func drawCells(p *pen, text string, x, y float32) {
+	cell := cellWidth()
 	for _, run := range runs(text) {
 		if run.text == "_" { // at some scales, Fyne clips this one away with the foot of its line
-			p.box(outsideFont.color, 0, gutter+cell*float32(run.column)+0.5, y+rowHeight-3, cell-1, 1.25)
+			p.box(outsideFont.color, 0, x+cell*float32(run.column)+0.5, y+rowHeight-3, cell-1, 1.25)
 			continue
 		}
 		if first, _ := utf8.DecodeRuneInString(run.text); unicode.IsMark(first) {
@@ -116,7 +125,7 @@ func drawOutsideText(p *pen, text string, continued bool, y float32) {
 		if needed := f.width(run.text); needed > room*1.02 {
 			f.size *= room / needed
 		}
-		p.text(f, run.text, gutter+cell*float32(run.column), y+1+(outsideFont.size-f.size)/2)
+		p.text(f, run.text, x+cell*float32(run.column), y+1+(outsideFont.size-f.size)/2)
 	}
 }
 
@@ -156,12 +165,4 @@ func (r *reader) scrollByKey(key fyne.KeyName) {
 	if ok {
 		r.scrollTo(row)
 	}
-}
-
-// count writes a number with its noun.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -33,9 +33,20 @@ type scene struct {
 	waiting  int       // in all
 }
 
-// NewWindows returns windows that stay hidden until Follow finds a question.
+// NewWindows returns windows that stay hidden until Follow finds a question. It takes
+// the app's hook for entering the foreground.
 func NewWindows(app fyne.App, queue *ask.Queue, notify func(*fyne.Notification)) *Windows {
-	return &Windows{app: app, queue: queue, notify: notify, dialog: newDialog(app, queue.Answer, time.Now)}
+	w := &Windows{app: app, queue: queue, notify: notify, dialog: newDialog(app, queue.Answer, time.Now)}
+	// Fyne tells this whenever a window of ours gets the focus, so the click that uncovers one approves nothing.
+	app.Lifecycle().SetOnEnteredForeground(w.disturb)
+	return w
+}
+
+func (w *Windows) disturb() {
+	w.dialog.disturb()
+	if w.live != nil {
+		w.live.disturb()
+	}
 }
 
 // Raise brings what waits to the front. It belongs to the UI thread.
@@ -43,13 +54,12 @@ func (w *Windows) Raise() {
 	if w.live != nil {
 		w.live.window.Show()
 		w.live.window.RequestFocus()
-		w.live.disturb()
 	}
 	if w.dialog.question != nil {
 		w.dialog.window.Show()
 		w.dialog.window.RequestFocus()
-		w.dialog.disturb()
 	}
+	w.disturb()
 }
 
 // Follow shows each change until ctx ends, and is called off the UI thread. The clock
@@ -115,7 +125,7 @@ func oldest(waiting []guard.Question, shown *question) *question {
 	switch {
 	case len(waiting) == 0:
 		return nil
-	case shown != nil && shown.id == waiting[0].ID:
+	case shown != nil && shown.asked.ID == waiting[0].ID:
 		return shown
 	}
 	return prepare(waiting[0])
@@ -140,6 +150,9 @@ func (w *Windows) show(next scene) {
 	}
 	if w.live != nil {
 		w.live.setMore(next.waiting - 1)
+		if next.question != w.dialog.question {
+			w.live.disturb() // a second click on the dialog would fall through to what it covered
+		}
 	}
 	if next.question != nil && w.dialog.question == nil {
 		w.notify(fyne.NewNotification(say.Text("Gatehouse has a question"), say.Text("Nothing happens until you answer.")))
