@@ -59,7 +59,7 @@ Nothing is looked up or sent. The exit code is 0 whatever the decision.`,
 		if fromStdin {
 			return e.explainLines()
 		}
-		return e.print(e.explain(args[0], args[1]))
+		return e.print(e.rules.Explain(args[0], args[1], e.service))
 	}
 	command.Flags().StringVar(&e.service, "service", "", "the request carries this service's credential; URL may then be a path")
 	command.Flags().BoolVar(&fromStdin, "stdin", false, "read METHOD URL lines, and print one line for each")
@@ -71,29 +71,6 @@ type explainer struct {
 	service string
 	asJSON  *bool
 	env     *environment
-}
-
-// explanation is a row of `policy explain --json`.
-type explanation struct {
-	Decision policies.Verdict `json:"decision"`
-	Rule     string           `json:"rule"`
-	Reason   string           `json:"reason"`
-	URL      string           `json:"url"` // empty if it cannot be parsed
-}
-
-func (e *explainer) explain(method, ref string) explanation {
-	u, err := policies.ParseURL(ref)
-	if e.service != "" {
-		u, err = e.rules.ServiceURL(e.service, method, ref)
-	}
-	if errors.Is(err, policies.ErrUnknownService) {
-		return explanation{Rule: "services", Reason: err.Error()}
-	}
-	if err != nil {
-		return explanation{Rule: "url", Reason: err.Error()}
-	}
-	d := e.rules.Decide(policies.Request{Method: strings.ToUpper(method), URL: u, Service: e.service})
-	return explanation{d.Verdict, d.Rule, d.Reason, u.String()}
 }
 
 func (e *explainer) explainLines() error {
@@ -114,9 +91,9 @@ func (e *explainer) explainLines() error {
 		if first {
 			line = strings.TrimPrefix(line, "\uFEFF")
 		}
-		row := explanation{Rule: "url", Reason: "a line is a method, a space and a URL"}
+		row := policies.Explanation{Rule: "url", Reason: "a line is a method, a space and a URL"}
 		if method, ref, found := strings.Cut(line, " "); found {
-			row = e.explain(method, ref)
+			row = e.rules.Explain(method, ref, e.service)
 		}
 		if err := e.print(row); err != nil {
 			return err
@@ -124,7 +101,7 @@ func (e *explainer) explainLines() error {
 	}
 }
 
-func (e *explainer) print(row explanation) error {
+func (e *explainer) print(row policies.Explanation) error {
 	if *e.asJSON {
 		return e.env.printJSON(row)
 	}

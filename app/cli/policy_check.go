@@ -143,21 +143,11 @@ func runPolicyTests(path string, rules *policies.Rules) []finding {
 	return []finding{{Level: "ok", File: path, Message: message}}
 }
 
-// findingsOf takes a joined error apart.
 func findingsOf(err error) (findings []finding) {
-	if err == nil {
-		return nil
+	for _, fault := range config.Faults(err) {
+		findings = append(findings, finding{"error", fault.File, fault.Line, fault.Column, fault.Message})
 	}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, part := range joined.Unwrap() {
-			findings = append(findings, findingsOf(part)...)
-		}
-		return findings
-	}
-	if fault, ok := errors.AsType[*policies.FileError](err); ok {
-		return []finding{{"error", fault.File, fault.Line, fault.Column, fault.Message}}
-	}
-	return []finding{{Level: "error", Message: err.Error()}}
+	return findings
 }
 
 func (e *environment) reportFindings(findings []finding, asJSON bool) (result error) {

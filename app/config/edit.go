@@ -19,6 +19,19 @@ func (s *Store) EditSettings(changes ...policies.Setting) error {
 	return s.amend(s.settingsFile, func(source []byte) ([]byte, error) { return policies.EditSettings(source, changes...) })
 }
 
+// CreateSettings writes a settings file that sets nothing, unless there is one.
+func (s *Store) CreateSettings() error {
+	if exists(s.home.Settings()) {
+		return nil
+	}
+	return editFile(s.home, s.home.Settings(), func(source []byte) ([]byte, error) {
+		if len(source) > 0 {
+			return source, nil
+		}
+		return []byte("# Settings for every workspace.\nversion = 1\n"), nil
+	})
+}
+
 // amend makes an approved edit twice over: to the version in force, and to the one on disk.
 func (s *Store) amend(f *file, edit func([]byte) ([]byte, error)) error {
 	s.mu.Lock()

@@ -2,8 +2,6 @@ package config
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"gatehouse/app/home"
@@ -32,16 +30,20 @@ func (s *Store) Workspace(name string) (*Workspace, error) {
 	if s.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	w := s.workspaces[name]
-	if w == nil {
-		w = s.follow(name)
-	} else {
-		s.refresh(w.file)
-	}
+	w := s.refreshed(name)
 	if w.Rules() == nil {
 		return nil, w.file.problem
 	}
 	return w, nil
+}
+
+func (s *Store) refreshed(name string) *Workspace {
+	w := s.workspaces[name]
+	if w == nil {
+		return s.follow(name)
+	}
+	s.refresh(w.file)
+	return w
 }
 
 func (s *Store) follow(name string) *Workspace {
@@ -80,11 +82,9 @@ func (w *Workspace) Refresh() {
 func (w *Workspace) Problem() error {
 	w.store.mu.Lock()
 	defer w.store.unlock()
-	problems := []error{w.file.problem}
-	for _, name := range slices.Sorted(maps.Keys(w.Rules().Policy.Services)) {
-		if f := w.store.serviceFiles[name]; f != nil {
-			problems = append(problems, f.problem)
-		}
+	var problems []error
+	for _, f := range w.files() {
+		problems = append(problems, f.problem)
 	}
 	return errors.Join(problems...)
 }

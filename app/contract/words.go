@@ -1,0 +1,119 @@
+package contract
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gatehouse/internal/say"
+	"gatehouse/policies"
+)
+
+// maxListed bounds a list, since a policy may have thousands of rules. The rest are counted.
+const maxListed = 20
+
+// patterns words a table's lists.
+func patterns(allow, ask, deny policies.Patterns) (terms []Term) {
+	for i, verdict := range []policies.Verdict{policies.Allow, policies.Ask, policies.Deny} {
+		all := []policies.Patterns{allow, ask, deny}[i].Strings()
+		for _, pattern := range all[:min(len(all), maxListed)] {
+			terms = append(terms, ruling(verdict, action(pattern)))
+		}
+		if more := len(all) - maxListed; more > 0 {
+			terms = append(terms, ruling(verdict, say.Count(more, "%d more rule", "%d more rules")))
+		}
+	}
+	if allow.Len() > 0 && ask.Len()+deny.Len() > 0 || ask.Len() > 0 && deny.Len() > 0 {
+		terms = append(terms, fact(say.Text("Where two rules overlap, the stricter one wins.")))
+	}
+	return terms
+}
+
+// action words a pattern's canonical spelling.
+func action(pattern string) string {
+	methods, where, _ := strings.Cut(pattern, " ")
+	where = place(where)
+	named := strings.ReplaceAll(methods, "|", ", ")
+	switch methods {
+	case "*":
+		return say.Text("Anything at %s", where)
+	case "GET", "HEAD", "GET|HEAD":
+		return say.Text("Reading %s", where)
+	case "WS":
+		return say.Text("A live connection to %s", where)
+	case "DELETE":
+		return say.Text("Deleting at %s", where)
+	}
+	if slices.Contains(strings.Split(methods, "|"), "GET") {
+		return say.Text("Reading and sending (%s) at %s", named, where)
+	}
+	return say.Text("Sending (%s) to %s", named, where)
+}
+
+// place words an origin or a path. An unencrypted one keeps its scheme.
+func place(where string) string {
+	where = strings.TrimPrefix(strings.TrimPrefix(where, "https://"), "wss://")
+	switch where {
+	case "*":
+		return say.Text("any public website")
+	case "http://*":
+		return say.Text("any unencrypted public website")
+	case "/**":
+		return say.Text("any address of the service")
+	}
+	if domain, below := strings.CutPrefix(where, "*."); below && !strings.Contains(domain, "/") {
+		return say.Text("any site under %s", domain)
+	}
+	if start, below := strings.CutSuffix(where, "/**"); below {
+		return say.Text("%s and all below it", start)
+	}
+	if host, path, found := strings.Cut(where, "/"); found && host != "" && path == "" {
+		return say.Text("the home page of %s", host)
+	}
+	return where
+}
+
+func list(items []string) string {
+	if more := len(items) - maxListed; more > 0 {
+		return say.Text("%s and others (%d)", strings.Join(items[:maxListed], ", "), more)
+	}
+	return strings.Join(items, ", ")
+}
+
+// Duration spells a time exactly, in the largest unit that divides it.
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d%day == 0:
+		return say.Count(int(d/day), "%d day", "%d days")
+	case d%time.Hour == 0:
+		return say.Count(int(d/time.Hour), "%d hour", "%d hours")
+	case d%time.Minute == 0:
+		return say.Count(int(d/time.Minute), "%d minute", "%d minutes")
+	case d%time.Second == 0:
+		return say.Count(int(d/time.Second), "%d second", "%d seconds")
+	}
+	return d.String()
+}
+
+// size rounds to the units that people know, as a file manager does.
+func size(s policies.Size) string {
+	base := 1024.0
+	if s%1000 == 0 && s%policies.MiB != 0 {
+		base = 1000
+	}
+	in := func(power float64) string {
+		return strconv.FormatFloat(math.Round(float64(s)/math.Pow(base, power)*10)/10, 'f', -1, 64)
+	}
+	switch n := float64(s); {
+	case n >= base*base*base:
+		return say.Text("%s GB", in(3))
+	case n >= base*base:
+		return say.Text("%s MB", in(2))
+	case n >= base:
+		return say.Text("%s kB", in(1))
+	}
+	return say.Text("%s B", in(0))
+}
