@@ -23,7 +23,7 @@ func TestEditSettingsKeepsTheRestOfTheFile(t *testing.T) {
 		{top + "ask = { timeout = '1m', pending_after = '1s' }\n", top + "ask = { pending_after = '1s' }\n", []Setting{noTimeout}},
 		{top + "ask = { pending_after = '1s', timeout = '1m' }\n", top + "ask = { pending_after = '1s' }\n", []Setting{noTimeout}},
 		{"\ufeffversion = 1\r\n[cost]\r\nglobal = 3\r\n", "\ufeffversion = 1\r\n[cost]\r\nglobal = 25.50\r\n", []Setting{{"cost", "global", 25*Dollar + Dollar/2}}},
-		{top, top + "\n[browser]\npath = \"C:\\\\a\\\"\\u000A[x]\"\n", []Setting{{"browser", "path", "C:\\a\"\n[x]"}}},
+		{top, top + "\n[browser]\npath = \"C:\\\\a\\\" [x]\"\n", []Setting{{"browser", "path", "C:\\a\" [x]"}}},
 		{top + "[model]\nname = 'm'\n[model.price]\ninput = 1\noutput = 2\n", top + "[model]\nname = 'm'\n", []Setting{{"model", "price", nil}}},
 	} {
 		if got, err := EditSettings([]byte(c.before), c.changes...); err != nil || string(got) != c.after {

@@ -45,6 +45,8 @@ check() {
 		program openbox openbox
 		program wmctrl wmctrl
 		program xwininfo x11-utils
+		program desktop-file-validate desktop-file-utils
+		program gio libglib2.0-bin
 		program dbus-daemon dbus
 		;;
 	panel-Linux) program xfce4-panel xfce4-panel ;;
