@@ -26,20 +26,33 @@ func Tasks(ctx context.Context, db *sql.DB) ([]Summary, error) {
 		if err := rows.Scan(c.targets()...); err != nil {
 			return err
 		}
-		task := Summary{
-			ID: taskID(c.number), Workspace: c.workspace, Client: c.client,
-			Started: time.UnixMicro(c.started).UTC(), Outcome: c.outcome, Rows: c.rows,
-		}
-		if c.ended != 0 {
-			task.Ended = time.UnixMicro(c.ended).UTC()
-		}
-		tasks = append(tasks, task)
+		tasks = append(tasks, c.summary())
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list the tasks: %w", err)
 	}
 	return tasks, nil
+}
+
+// FindTask returns one task, or ErrNoTask.
+func FindTask(ctx context.Context, db *sql.DB, id string) (Summary, error) {
+	c, err := findChain(ctx, db, id)
+	if err != nil {
+		return Summary{}, err
+	}
+	return c.summary(), nil
+}
+
+func (c *chain) summary() Summary {
+	task := Summary{
+		ID: taskID(c.number), Workspace: c.workspace, Client: c.client,
+		Started: time.UnixMicro(c.started).UTC(), Outcome: c.outcome, Rows: c.rows,
+	}
+	if c.ended != 0 {
+		task.Ended = time.UnixMicro(c.ended).UTC()
+	}
+	return task
 }
 
 // Counts says how many requests a task made, and what became of them.

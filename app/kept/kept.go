@@ -43,7 +43,7 @@ func List(ctx context.Context, h home.Home, db *sql.DB) ([]Task, error) {
 	tasks, err := journal.Tasks(ctx, db)
 	var list []Task
 	for _, task := range tasks {
-		if waiting := files.Reopen(files.Config{Dir: filepath.Join(h.Tasks(), task.ID)}, "").Unexported(); len(waiting) > 0 {
+		if waiting := Waiting(h, task.ID); len(waiting) > 0 {
 			list = append(list, Task{task, waiting})
 		}
 	}
@@ -59,28 +59,30 @@ type Request struct {
 	To string
 	// Approver is shown the review.
 	Approver guard.Approver
+	// Rules, if set, are those in force in a core, and stand in place of the files on disk.
+	Rules *policies.Rules
 }
 
 // Export copies a task's files out once the approver has allowed it, and records
 // that in the journal. With an error, it still returns the files that did leave.
 func Export(ctx context.Context, h home.Home, db *sql.DB, request Request) (exported []guard.ShownFile, err error) {
-	tasks, err := journal.Tasks(ctx, db)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(tasks, func(task journal.Summary) bool { return task.ID == request.Task })
-	if i < 0 {
+	task, err := journal.FindTask(ctx, db, request.Task)
+	if errors.Is(err, journal.ErrNoTask) || err == nil && task.ID != request.Task {
 		return nil, fault.New(fault.NotFound, "there is no task %.80q; `gatehouse export` lists those that have files", request.Task)
-	}
-	rules, err := config.LoadRules(h, tasks[i].Workspace)
-	if err != nil {
+	} else if err != nil {
 		return nil, err
+	}
+	rules := request.Rules
+	if rules == nil {
+		if rules, err = config.LoadRules(h, task.Workspace); err != nil {
+			return nil, err
+		}
 	}
 	record := recorder{journal.New(db), request.Task}
 	defer func() { err = errors.Join(err, record.journal.Close()) }()
 	reviewer := guard.New(guard.Config{Rules: func() *policies.Rules { return rules }, Recorder: record, Approver: request.Approver})
 	defer reviewer.Close()
-	space := files.Reopen(files.Config{Dir: filepath.Join(h.Tasks(), request.Task), Guard: reviewer, Own: Own(h)}, request.To)
+	space := reopen(h, request.Task, reviewer, request.To)
 	paths := request.Paths
 	if len(paths) == 0 {
 		for _, file := range space.Unexported() {

@@ -54,3 +54,36 @@ func (m *Manager) Guard(id string) (*guard.Guard, error) {
 	}
 	return t.env.Guard, nil
 }
+
+// Watch returns a view of a running task's browser that takes no input.
+func (m *Manager) Watch(id string) (guard.View, error) {
+	t, err := m.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return t.env.Browser.Watch(), nil
+}
+
+// Refuses reports whether any of the person's refusals, named as in the journal, still stands.
+func (m *Manager) Refuses(names []string) bool {
+	return slices.ContainsFunc(m.allowances(), func(a *guard.Allowance) bool { return a.Refuses(names) })
+}
+
+// Undo takes those refusals back, so that the person may be asked again.
+func (m *Manager) Undo(id string, names []string) {
+	for _, allowance := range m.allowances() {
+		allowance.Undo(names)
+	}
+	m.Journal.Note("refusal_undone", map[string]any{"of_task": id, "undo": names})
+}
+
+func (m *Manager) allowances() (all []*guard.Allowance) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for c := range m.connections {
+		c.mu.Lock()
+		all = append(all, c.allowance)
+		c.mu.Unlock()
+	}
+	return all
+}

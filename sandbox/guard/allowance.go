@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"slices"
 	"sync"
@@ -22,13 +23,14 @@ type Allowance struct {
 	closed  [meters]bool  // the person would add no more
 	since   time.Time     // when the running task began; zero between tasks
 	refused map[[sha256.Size]byte]int
+	salt    string // of the names of refusals
 	missing []string
 	spent   atomic.Int64 // as last read from the ledger, which is what counts
 }
 
 // NewAllowance returns an allowance of which nothing is used.
 func NewAllowance() *Allowance {
-	return &Allowance{refused: map[[sha256.Size]byte]int{}}
+	return &Allowance{salt: rand.Text(), refused: map[[sha256.Size]byte]int{}}
 }
 
 // Usage is how much of an allowance is used.

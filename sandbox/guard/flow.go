@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -95,7 +94,7 @@ func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination)
 	c := &consent{matter: p.matter(), flow: true}
 	g.await(c, cancel)
 	defer g.stopAwaiting(c)
-	toMatter := sha256.Sum256([]byte("flow " + to.ID()))
+	toMatter := flowMatter(to)
 	if g.Allowance.wasRefused(c.matter) || g.Allowance.timesRefused(toMatter) >= maxFlowRefusals {
 		return p.refusedBefore()
 	}

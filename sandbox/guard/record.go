@@ -37,6 +37,7 @@ type actionRow struct {
 	RedirectedFrom string `json:"redirected_from,omitempty"`
 	BodySize       int    `json:"body_size,omitempty"`
 	BodySHA256     string `json:"body_sha256,omitempty"`
+	BodyBinary     bool   `json:"body_binary,omitempty"`
 	Approval       Scope  `json:"approval,omitempty"`
 
 	// Page and Row are the facts of a browser's request, and the row of the table that they led to.
@@ -47,12 +48,15 @@ type actionRow struct {
 	// Flow is the sources whose data the policy would not let go there unasked.
 	Flow         []policies.Source `json:"flow,omitempty"`
 	FlowApproval Scope             `json:"flow_approval,omitempty"`
+	To           string            `json:"to,omitempty"` // the origin that a use would take it to
 
 	Reserved policies.Money `json:"reserved,omitempty"`
 
 	// Refused is the code that the agent got in place of a permit.
 	Refused fault.Code `json:"refused,omitempty"`
 	Reason  string     `json:"reason,omitempty"`
+	// Undo names the person's refusals that stand against it, for Allowance.Undo.
+	Undo []string `json:"undo,omitempty"`
 }
 
 // outcomeRow is what came back. It repeats the decision, so that it can be read alone.
@@ -85,16 +89,20 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	}
 	if refusal != nil {
 		row.Refused, row.Reason = refusal.Code, g.recorded(refusal.Message)
+		row.Undo = p.standingRefusals(refusal)
 	}
 	r := p.action.Request
 	if r == nil {
 		if use := p.action.Use; use != nil {
 			row.Tool, row.Summary, row.Files = use.Tool, use.Summary, use.Files
+			if len(p.held) > 0 {
+				row.To = g.recorded(use.To.Origin())
+			}
 		}
 		return "use", row
 	}
 	row.Method, row.URL, row.Service = r.Method, g.RecordedURL(r.URL.String()), plain.Clip(r.Service, 100)
-	row.PureQuery = p.request.GraphQL == policies.PureQuery
+	row.PureQuery, row.BodyBinary = p.request.GraphQL == policies.PureQuery, refusal != nil && !r.readable()
 	if r.RedirectedFrom != nil {
 		row.RedirectedFrom = g.RecordedURL(r.RedirectedFrom.String())
 	}

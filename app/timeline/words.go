@@ -1,0 +1,202 @@
+package timeline
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"gatehouse/app/journal"
+	"gatehouse/internal/say"
+	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
+)
+
+func (f *fields) step(rowType string) Step {
+	var step Step
+	switch rowType {
+	case "call":
+		line, _, _ := strings.Cut(strings.TrimSpace(f.argument("code")), "\n")
+		return Step{Kind: Asked, Title: toolTitle(f.Tool), Subject: cmp.Or(f.argument("url"), f.argument("path"), f.argument("name"), line)}
+	case "question":
+		return Step{Kind: Question, Title: say.Text("You were asked"), Subject: f.Summary}
+	case "request":
+		step = Step{Title: f.requestTitle(), Subject: f.Method + " " + f.URL}
+	case "use":
+		step = Step{Title: toolTitle(f.Tool), Subject: f.Summary}
+	case "browser":
+		step = Step{Title: toolTitle(f.Tool), Subject: cmp.Or(strings.Join(append(f.Targets, f.Input...), " · "), f.Origin)}
+		if step.Failed = f.Code != ""; step.Failed {
+			step.CameBack = failure(fault.Code(f.Code))
+		}
+	case "download":
+		step = Step{Title: say.Text("Download a file"), Subject: cmp.Or(f.Path, f.Name), CameBack: size(f.Size)}
+	case "file":
+		step = Step{Title: toolTitle("file_write"), Subject: f.Path, CameBack: size(f.Size)}
+	default:
+		return f.event(rowType)
+	}
+	if step.Kind, step.Write = Executed, f.Write; f.Refused != "" {
+		step.Kind, step.CameBack, step.Failed = Refused, f.refusal(), true
+	}
+	return step
+}
+
+func (f *fields) requestTitle() string {
+	_, host, _ := strings.Cut(f.URL, "://")
+	if end := strings.IndexAny(host, "/?"); end >= 0 {
+		host = host[:end]
+	}
+	place := cmp.Or(f.Service, host, f.URL)
+	if f.Write {
+		return say.Text("Write to %s", place)
+	}
+	return say.Text("Read from %s", place)
+}
+
+func (f *fields) event(rowType string) Step {
+	switch rowType {
+	case journal.TypeTaskStart:
+		return Step{Title: say.Text("The task began")}
+	case journal.TypeTaskEnd:
+		return Step{Title: say.Text("The task ended"), CameBack: Outcome(f.Outcome)}
+	case journal.TypeUnsettled:
+		return Step{Title: say.Text("This write may or may not have arrived"), Subject: cmp.Or(f.URL, f.Tool), Failed: true}
+	case journal.TypeGap:
+		return Step{Title: say.Text("Steps were lost while the disk was full"), Subject: strconv.FormatInt(f.LostRows, 10), Failed: true}
+	case "skill":
+		return Step{Title: say.Text("A skill was loaded"), Subject: f.Name}
+	case "login":
+		return Step{Title: say.Text("A saved login was loaded"), Subject: f.Name}
+	case "mark":
+		return Step{Title: say.Text("The agent read private data"), Subject: cmp.Or(f.Name, strings.Join(f.Sites, ", "))}
+	case "marks_cleared":
+		return Step{Title: say.Text("You began a new conversation")}
+	case "cap_raised":
+		return Step{Title: say.Text("You raised a cap")}
+	case "page_error":
+		return Step{Title: say.Text("The page had an error"), Subject: f.Error}
+	}
+	return Step{Title: rowType}
+}
+
+// toolTitle words the common tools. The others' names say enough.
+func toolTitle(tool string) string {
+	switch tool {
+	case "run_script":
+		return say.Text("Run a script")
+	case "fetch":
+		return say.Text("Send a request")
+	case "list_access":
+		return say.Text("List what is allowed")
+	case "browser_navigate":
+		return say.Text("Open a page")
+	case "browser_snapshot", "browser_read", "browser_find", "browser_take_screenshot":
+		return say.Text("Look at the page")
+	case "browser_click":
+		return say.Text("Click on the page")
+	case "browser_type", "browser_fill_form", "browser_press_key":
+		return say.Text("Type on the page")
+	case "pause_for_human":
+		return say.Text("Ask for your help")
+	case "file_read":
+		return say.Text("Read a file")
+	case "file_write":
+		return say.Text("Write a file")
+	case "file_export":
+		return say.Text("Export files")
+	}
+	return tool
+}
+
+// Outcome words how a task ended.
+func Outcome(outcome string) string {
+	switch outcome {
+	case "ended", "idle":
+		return say.Text("Finished")
+	case "stopped":
+		return say.Text("Stopped")
+	case "unanswered":
+		return failure(fault.Unanswered)
+	case "shutdown", journal.OutcomeAbandoned:
+		return say.Text("Interrupted")
+	}
+	return outcome
+}
+
+func (f *fields) cameBack(rowType string) (text string, failed bool) {
+	switch {
+	case rowType == "answer":
+		return f.answer()
+	case f.Outcome == "unknown":
+		return say.Text("May have arrived"), true
+	case f.Code != "":
+		return failure(fault.Code(f.Code)), true
+	case f.Error != "":
+		return say.Text("Failed"), true
+	case f.Status != 0:
+		text = strings.TrimSpace(strconv.Itoa(f.Status) + " " + http.StatusText(f.Status))
+	default:
+		text = say.Text("Done")
+	}
+	if f.Size > 0 {
+		text += " · " + size(f.Size)
+	}
+	return text, f.Status >= http.StatusBadRequest
+}
+
+func (f *fields) answer() (text string, failed bool) {
+	switch {
+	case f.Answer == "unanswered":
+		return failure(fault.Unanswered), true
+	case f.Answer == "withdrawn":
+		return say.Text("Withdrawn"), false
+	case f.Answer == string(guard.Clear):
+		return say.Text("You began a new conversation"), false
+	case f.Answer != string(guard.Allow):
+		return failure(fault.Rejected), true
+	case f.Scope == guard.Always:
+		return say.Text("Allowed always"), false
+	case f.Scope == guard.ForTask:
+		return say.Text("Allowed for this task"), false
+	}
+	return say.Text("Allowed once"), false
+}
+
+func failure(code fault.Code) string {
+	switch code {
+	case fault.Denied:
+		return say.Text("The policy forbids it")
+	case fault.Rejected:
+		return say.Text("You said no")
+	case fault.Unanswered:
+		return say.Text("No answer in time")
+	case fault.Limit:
+		return say.Text("Over a limit")
+	case fault.Stopped:
+		return say.Text("Stopped")
+	case fault.NotConnected:
+		return say.Text("Not connected")
+	}
+	return say.Text("Failed")
+}
+
+func (f *fields) refusal() string {
+	switch {
+	case f.Refused != fault.Denied:
+	case len(f.held()) > 0:
+		return say.Text("Could leak private data")
+	case f.Rule == "network.unlisted":
+		return say.Text("No rule allows it")
+	case f.Rule == "network.internal", f.Rule == "address":
+		return say.Text("A private address")
+	case f.Rule == "services", f.Rule == "services."+f.Service:
+		return say.Text("Not in the policy")
+	case f.Decision == policies.Ask.String():
+		return say.Text("Nobody to ask")
+	}
+	return failure(f.Refused)
+}
+
+func size(bytes int64) string { return policies.Size(bytes).About() }
