@@ -61,7 +61,7 @@ func chart(h budget.History) fyne.CanvasObject {
 		}
 		if (p.days-1-day)%((p.days+6)/7) == 0 {
 			date := h.First.AddDate(0, 0, day)
-			p.label(day, say.Text("%02[1]d-%02[2]d", int(date.Month()), date.Day()), func(a area) float32 { return a.y(0) + look.Tight })
+			p.label(day, say.Text("%d/%d", int(date.Month()), date.Day()), func(a area) float32 { return a.y(0) + look.Tight })
 		}
 	}
 	return container.New(p, p.objects...)
