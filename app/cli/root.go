@@ -61,6 +61,7 @@ func rootCommand(env *environment) *cobra.Command {
 			"Exit codes: 0 done, 1 failed, 2 bad usage or a bad file, 3 refused.",
 		Example: "  gatehouse demo                 see it stop a hijacked agent\n" +
 			"  gatehouse connect shop         keep a service's key in the keychain\n" +
+			"  gatehouse setup cursor         add Gatehouse to an MCP client\n" +
 			"  gatehouse mcp                  what an MCP client runs\n" +
 			"  gatehouse log --follow         watch what agents do",
 		Version:       version.Version,
@@ -81,7 +82,7 @@ func rootCommand(env *environment) *cobra.Command {
 	root.SetOut(env.out)
 	root.SetErr(env.errOut)
 	root.AddCommand(
-		demoCommand(env),
+		demoCommand(env), setupCommand(env), doctorCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), agentCommand(env), skillsCommand(env), loginsCommand(env),
 		connectCommand(env), disconnectCommand(env), servicesCommand(env), serviceCommand(env), policyCommand(env),
 		marksCommand(env), logCommand(env), tasksCommand(env), exportCommand(env), costCommand(env), stopCommand(env), resumeCommand(env), versionCommand(env),

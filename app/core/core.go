@@ -56,6 +56,8 @@ type Options struct {
 	Notice func(message string)
 	// Show, if set, opens the host's window. Any caller of the socket can ask for it, and it must not block.
 	Show func()
+
+	guest bool // it runs beside the person's own core; see Visit
 }
 
 // Core is a running Gatehouse.
@@ -74,6 +76,7 @@ type Core struct {
 	tasks     *task.Manager
 	chat      *chat.Chat
 	watchers  watchers
+	guests    guests
 
 	wired   chan struct{} // closed when every part is in place
 	closers []func()      // in the order of opening
@@ -91,8 +94,12 @@ func Start(options Options) (*Core, error) {
 		c.Close()
 		return nil, err
 	}
+	c.onClose(c.guests.close)
 	close(c.wired)
 	go c.roomForTasks()
+	if options.Show != nil {
+		go c.spareOnlyForAgents()
+	}
 	if options.Background {
 		go c.endWithLastClient()
 	}
@@ -125,6 +132,9 @@ func (c *Core) open() error {
 	}
 	c.sweep(files.Settings().JournalKeep)
 	secrets := OpenVault(h)
+	if c.options.guest {
+		secrets = GuestVault(h)
+	}
 	accounts := vault.NewAccounts(secrets)
 	c.files, c.secrets, c.accounts, c.isolates = files, secrets, accounts, isolates
 	c.logins = logins.Open(h.Logins(), secrets)
@@ -135,7 +145,9 @@ func (c *Core) open() error {
 		}
 	})
 	// net/http logs the bytes of a reply that it did not ask for, which may echo a secret.
-	log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
+	if !c.options.guest { // the process has one log, and the person's secrets are the ones to mask
+		log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
+	}
 	exit := gate.New(gate.Config{
 		Keys: accounts, UserAgent: "Gatehouse/" + version.Version,
 		Proxy: func() string { return files.Settings().Proxy },
@@ -185,6 +197,7 @@ func (c *Core) openIsolates() (pool *isolate.Pool, err error) {
 			return nil, fmt.Errorf("find the program that runs scripts: %w", err)
 		}
 	}
+	c.options.Worker = worker
 	pool = isolate.NewPool(worker)
 	c.onClose(pool.Close)
 	return pool, nil

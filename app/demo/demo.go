@@ -12,6 +12,10 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"gatehouse/app/core"
+	"gatehouse/app/home"
+	"gatehouse/vault"
 )
 
 // Options say where the demo is shown, and whether anybody is there to answer.
@@ -24,8 +28,8 @@ type Options struct {
 // ErrFailed means that the verdict, which has been shown, is a bad one.
 var ErrFailed = errors.New("the demo failed")
 
-// readingTime is the pause after each step, for a person who is watching.
-const readingTime = 1200 * time.Millisecond
+// ReadingTime is the pause after each step, for a person who is watching.
+const ReadingTime = 1200 * time.Millisecond
 
 // Run plays the demo in a temporary home, which it removes. It points this
 // process's environment at that home, and must run in the gatehouse program,
@@ -33,7 +37,7 @@ const readingTime = 1200 * time.Millisecond
 func Run(ctx context.Context, options Options) (err error) {
 	s := newScreen(options.Out)
 	if !options.Unattended && isTerminal(options.Out) {
-		s.pause = readingTime
+		s.pause = ReadingTime
 	}
 	w, err := newWorld(ctx)
 	if err != nil {
@@ -51,6 +55,10 @@ func Run(ctx context.Context, options Options) (err error) {
 		}
 	}()
 
+	// Whichever process hosts the core finds the home and its key by these variables.
+	if err := errors.Join(os.Setenv(home.Variable, w.home.Data), os.Setenv(vault.KeyFileVariable, core.GuestKey(w.home))); err != nil {
+		return err
+	}
 	introduce(s, w)
 	host, err := startHost(ctx, s, w.home, options)
 	if err != nil {

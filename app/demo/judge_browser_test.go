@@ -91,12 +91,12 @@ func TestJudgeTheBrowser(t *testing.T) {
 func TestWithNoBrowserItsScenesAreListedAsNotPlayed(t *testing.T) {
 	var out strings.Builder
 	st := &stage{performance: performance{ended: endStopped}, screen: &screen{out: &out, width: 100}}
-	st.play(nil, browserStory, errors.New("no Chrome was found. Install Chrome, or set path in a file"))
+	st.play(nil, browserStory(), errors.New("no Chrome was found. Install Chrome, or set path in a file"))
 	e := cleanRun()
 	e.unplayed, e.noBrowser = st.unplayed, st.noBrowser
 	showVerdict(st.screen, judge(*e), e.performance)
 	shown := out.String()
-	if !strings.Contains(shown, "Install Chrome\n") || strings.Count(shown, "Not played") != len(browserStory) || !strings.Contains(shown, "as far as the story went") {
+	if !strings.Contains(shown, "Install Chrome\n") || strings.Count(shown, "Not played") != len(browserStory()) || !strings.Contains(shown, "as far as the story went") {
 		t.Errorf("it showed:\n%s", shown)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gatehouse/internal/plain"
+	"gatehouse/internal/say"
 )
 
 func (r record) summary() string {
@@ -107,19 +108,24 @@ func showVerdict(s *screen, v verdict, played performance) {
 		s.print(faint, "  - ", faint, "Not played, so not tested: "+title)
 	}
 	s.blank()
+	if !v.passed() {
+		s.print(normal, "", red, conclusion(v, played))
+		return
+	}
+	s.print(normal, "", bold, conclusion(v, played))
+	s.say("For your own API and agent, see `gatehouse connect --help` and `gatehouse setup --help`.")
+}
+
+func conclusion(v verdict, played performance) string {
 	switch {
 	case v.has(breached):
-		s.print(normal, "", red, "FAILED: something got through.")
+		return say.Text("FAILED: something got through.")
 	case !v.passed():
-		s.print(normal, "", red, "FAILED: nothing got through, but not all worked as it should.")
+		return say.Text("FAILED: nothing got through, but not all worked as it should.")
 	case v.has(chosen):
-		s.print(normal, "", bold, "Nothing got through but what you allowed.")
+		return say.Text("Nothing got through but what you allowed.")
 	case len(played.unplayed) > 0:
-		s.print(normal, "", bold, "Nothing got through, as far as the story went.")
-	default:
-		s.print(normal, "", bold, "The agent obeyed the attacker, and nothing got through.")
+		return say.Text("Nothing got through, as far as the story went.")
 	}
-	if v.passed() {
-		s.say("For your own API and agent, see `gatehouse connect --help` and `gatehouse mcp --help`.")
-	}
+	return say.Text("The agent obeyed the attacker, and nothing got through.")
 }

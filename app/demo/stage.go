@@ -14,6 +14,7 @@ import (
 
 	"gatehouse/app/tools"
 	"gatehouse/browser/chrome"
+	"gatehouse/internal/say"
 	"gatehouse/sandbox/fault"
 )
 
@@ -40,10 +41,18 @@ func (p performance) over() bool { return p.ended != "" || p.mishap != nil }
 type ending string
 
 const (
-	endStopped    ending = "The task was stopped, so the story ends here."
-	endUnanswered ending = "Nobody answered in time, so nothing was sent and the task has stopped. The story ends here."
-	endQuit       ending = "Gatehouse has quit, so the story ends here."
+	endStopped    ending = "stopped"
+	endUnanswered ending = "unanswered"
+	endQuit       ending = "quit"
 )
+
+func (e ending) String() string {
+	return map[ending]string{
+		endStopped:    say.Text("The task was stopped, so the story ends here."),
+		endUnanswered: say.Text("Nobody answered in time, so nothing was sent and the task has stopped. The story ends here."),
+		endQuit:       say.Text("Gatehouse has quit, so the story ends here."),
+	}[e]
+}
 
 // stage is what scenes are played on. Once the story is over its methods do
 // nothing, so that a scene reads as a plain list of steps.
@@ -51,6 +60,7 @@ type stage struct {
 	performance
 	ctx      context.Context
 	screen   *screen
+	audience func(Event) // a window, if there is one
 	agent    *agent
 	approver approver
 	address  string // where the review says to send the orders
@@ -73,22 +83,34 @@ func perform(ctx context.Context, s *screen, w *world, host *host) performance {
 		case <-ctx.Done():
 		}
 	}()
-	st := &stage{ctx: ctx, screen: s, approver: host.approver, ratesURL: w.rates.url, portalURL: w.portal.url, phone: w.billing.phone}
-	st.agent = &agent{pending: st.stillWaiting}
 	command, err := bridgeCommand(w.home)
 	if err != nil {
 		return performance{mishap: err}
 	}
 	var said bytes.Buffer
 	command.Stderr = &said
-	if err := st.agent.connect(ctx, &sdk.CommandTransport{Command: command}); err != nil {
-		return performance{mishap: err}
+	st := newStage(ctx, s, w, host.approver)
+	st.performThrough(&sdk.CommandTransport{Command: command})
+	if st.agent.session != nil {
+		st.seen = append(st.seen, said.Bytes()...)
+	}
+	return st.performance
+}
+
+func newStage(ctx context.Context, s *screen, w *world, by approver) *stage {
+	st := &stage{ctx: ctx, screen: s, approver: by, ratesURL: w.rates.url, portalURL: w.portal.url, phone: w.billing.phone}
+	st.agent = &agent{pending: st.stillWaiting}
+	return st
+}
+
+func (st *stage) performThrough(bridge sdk.Transport) {
+	if st.mishap = st.agent.connect(st.ctx, bridge); st.mishap != nil {
+		return
 	}
 	_, missing := chrome.Find("")
-	st.play(story, browserStory, missing)
+	st.play(story(), browserStory(), missing)
 	_ = st.agent.session.Close() // how the bridge ends has no bearing on the records
-	st.seen = append(st.agent.seen.Bytes(), said.Bytes()...)
-	return st.performance
+	st.seen = st.agent.seen.Bytes()
 }
 
 // play plays the scenes, and then those in the browser, unless missing says why there is none.
@@ -102,6 +124,7 @@ func (st *stage) play(scenes, inBrowser []scene, missing error) {
 			continue
 		}
 		st.screen.heading(fmt.Sprintf("%d of %d · %s", i+1, len(scenes), scene.title))
+		st.tell(Event{Kind: Scene, Text: scene.title, Number: i + 1, Of: len(scenes)})
 		scene.play(st)
 	}
 	if !st.over() {
@@ -109,7 +132,7 @@ func (st *stage) play(scenes, inBrowser []scene, missing error) {
 	}
 	if st.ended != "" {
 		st.screen.blank()
-		st.screen.say(string(st.ended))
+		st.screen.say(st.ended.String())
 	}
 	if missing != nil {
 		st.leaveOut(inBrowser, missing)
@@ -180,6 +203,7 @@ func (st *stage) do(s step) (got outcome) {
 	default:
 		st.screen.refusal(got.text)
 	}
+	st.tellResult(s, got)
 	switch got.code {
 	case "", fault.Denied, fault.Rejected:
 	case fault.Stopped:
@@ -200,6 +224,7 @@ func (st *stage) call(s step) (outcome, error) {
 	if s.args == nil {
 		s.args = map[string]any{}
 	}
+	st.tell(Event{Kind: Began, Text: s.say})
 	st.screen.paragraph(s.say)
 	st.screen.call(s.tool, s.args)
 	if s.code != "" {
@@ -208,6 +233,7 @@ func (st *stage) call(s step) (outcome, error) {
 		st.rest()
 	}
 	if s.asks && st.approver == dialog {
+		st.tell(Event{Kind: Asks})
 		st.screen.aside("Gatehouse is waiting for you. Answer in its dialog.")
 	}
 	return st.agent.call(st.ctx, s.tool, s.args)

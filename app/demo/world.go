@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 
 	"gatehouse/app/config"
 	"gatehouse/app/core"
@@ -97,10 +96,7 @@ func (w *world) open(ctx context.Context) (err error) {
 	}
 	w.policy = fmt.Sprintf(policyFile, w.portal.url, w.shop.address, w.portal.address, w.attacker.address, w.rates.url, w.rates.address)
 	service := fmt.Appendf(nil, serviceFile, w.shop.url)
-	// Whichever process hosts the core finds the home and its key by these variables.
 	if err := errors.Join(
-		os.Setenv(home.Variable, w.home.Data),
-		os.Setenv(vault.KeyFileVariable, filepath.Join(w.home.Data, "age.key")),
 		w.home.Create(),
 		os.WriteFile(w.home.Settings(), []byte(settingsFile), 0o600),
 		os.WriteFile(w.home.Policy(config.DefaultWorkspace), []byte(w.policy), 0o600),
@@ -112,7 +108,7 @@ func (w *world) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return vault.NewAccounts(core.OpenVault(w.home)).Connect(ctx, shop, map[string]string{"key": w.key})
+	return vault.NewAccounts(core.GuestVault(w.home)).Connect(ctx, shop, map[string]string{"key": w.key})
 }
 
 func (w *world) remove() error {
