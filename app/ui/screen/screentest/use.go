@@ -76,7 +76,7 @@ func (r *Rig) Tap(text string) {
 	r.Eventually(fmt.Sprintf("%q to tap", text), func() bool {
 		for _, object := range r.Visible() {
 			tappable, ok := object.(fyne.Tappable)
-			if _, isSheet := object.(*widget.PopUp); !ok || isSheet {
+			if _, isMenu := object.(*widget.PopUpMenu); !ok || isMenu || object == r.Window.Canvas().Overlays().Top() {
 				continue
 			}
 			if d, ok := object.(fyne.Disableable); ok && d.Disabled() {
