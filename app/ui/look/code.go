@@ -95,7 +95,7 @@ func (c *code) cellsOf(r rune) float32 {
 // draw gives the rows in sight to the sheet's texts, of which each row has two.
 func (c *code) draw() {
 	first := min(len(c.rows), max(0, int((c.scroll.Offset.Y-codeInset)/c.cell.Height)))
-	count := min(len(c.rows)-first, int(c.scroll.Size().Height/c.cell.Height)+2)
+	count := min(len(c.rows)-first, max(0, int(c.scroll.Size().Height/c.cell.Height))+2)
 	for len(c.sheet.Objects) < 2*count {
 		c.sheet.Objects = append(c.sheet.Objects, &canvas.Text{TextSize: theme.CaptionTextSize(), TextStyle: fyne.TextStyle{Monospace: true}})
 	}
