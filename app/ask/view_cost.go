@@ -77,18 +77,25 @@ func share(part, whole int64) float64 {
 func limitAmount(unit guard.Unit, amount int64) string {
 	switch unit {
 	case guard.UnitTime:
-		return time.Duration(amount).Round(100 * time.Millisecond).String()
+		return timeWords(time.Duration(amount))
 	case guard.UnitRequests, guard.UnitRefusals:
 		return strconv.FormatInt(amount, 10)
 	}
 	return SizeWords(amount)
 }
 
+func timeWords(d time.Duration) string {
+	if d = d.Round(time.Second / 10); d >= time.Minute && d%time.Minute < time.Second {
+		return say.Count(int(d/time.Minute), "%d minute", "%d minutes")
+	}
+	return d.String()
+}
+
 func limitWords(unit guard.Unit, amount int64) string {
 	text := limitAmount(unit, amount)
 	switch unit {
 	case guard.UnitTime:
-		return say.Text("%s of time", text)
+		return text
 	case guard.UnitBytesIn:
 		return say.Text("%s received", text)
 	case guard.UnitBytesOut:

@@ -22,3 +22,14 @@ Rule: cost.task
 		t.Errorf("got %q, can stop %t, and\n%s", view.Yes, view.CanStop, view.text())
 	}
 }
+
+func TestALimitIsWordedInItsUnit(t *testing.T) {
+	for want, limit := range map[string]guard.LimitQuestion{
+		"10 minutes":   {Unit: guard.UnitTime, Extra: 600e9},
+		"1m30s":        {Unit: guard.UnitTime, Extra: 90e9},
+		"2.0 KiB sent": {Unit: guard.UnitBytesOut, Extra: 2048},
+		"1 request":    {Unit: guard.UnitRequests, Extra: 1},
+	} {
+		wantIn(t, Describe(guard.Question{Kind: guard.KindLimit, Limit: &limit}).Title, "another "+want+"?")
+	}
+}

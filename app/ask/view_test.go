@@ -68,7 +68,7 @@ func TestTheTerminalListsAllOfFiftyWrites(t *testing.T) {
 
 func TestOnlyAFlowQuestionOffersANewConversation(t *testing.T) {
 	flow := write("{}")
-	flow.Kind, flow.Flow = guard.KindFlow, &guard.Flow{}
+	flow.Kind, flow.Flow = guard.KindFlow, &guard.Flow{Sources: []string{"Gmail"}, Destination: "shop.example"}
 	flow.Summary, flow.Grant = "Data from Gmail may go to shop.example", "data from Gmail to shop.example"
 	wantIn(t, fmt.Sprint(Describe(flow)), flow.Summary, "Also a write", "Allows any data from Gmail to shop.example", "only this once")
 	synctest.Test(t, func(t *testing.T) {

@@ -80,17 +80,17 @@ func flowFigure(flow *guard.Flow) figure {
 }
 
 func metersFigure(meters []ask.Meter) figure {
-	return card(len(meters), 54, func(p *pen, row int, y float32) {
+	return card(len(meters), 56, func(p *pen, row int, y float32) {
 		meter, fill := meters[row], theme.ColorNamePrimary
-		p.text(strongFont, meter.Label, cardLeft, y+4)
-		p.textBefore(bodyFont, meter.Text, cardLeft+cardWidth, y+4)
+		p.text(strongFont, meter.Label, cardLeft, y+2)
+		p.textBefore(bodyFont, meter.Text, cardLeft+cardWidth, y+2)
 		if meter.Raised != "" {
 			fill = theme.ColorNameWarning
-			p.textBefore(markFont, meter.Raised, cardLeft+cardWidth, y+37)
+			p.text(markFont, meter.Raised, cardLeft, y+34)
 		}
 		bar := func(color fyne.ThemeColorName, share float64) {
 			if share > 0 {
-				p.box(color, 4, cardLeft, y+27, max(8, cardWidth*float32(min(1, share))), 8)
+				p.box(color, 4, cardLeft, y+24, max(8, cardWidth*float32(min(1, share))), 8)
 			}
 		}
 		bar(theme.ColorNameButton, 1)

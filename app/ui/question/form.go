@@ -18,7 +18,7 @@ const (
 	lineHeight   = 21
 	gap          = 10
 	minReader    = readerTop + 3*rowHeight + readerBelow
-	bannerHeight = 2*lineHeight + 2*gap
+	bannerHeight = lineHeight + 2*gap // a second line takes the room of a fact's
 )
 
 // formSize depends on the kind of question, and never on its text.

@@ -41,7 +41,7 @@ func kindOf(q guard.Question) kind {
 	case q.Kind == guard.KindExport:
 		return kind{say.Text("Files for your computer"), theme.DownloadIcon(), look.Good, tall, false}
 	case q.Tool == "browser_file_upload":
-		return kind{say.Text("Files for a web page"), theme.UploadIcon(), look.Caution, medium, false}
+		return kind{say.Text("Files for a web page"), theme.UploadIcon(), look.Caution, 480, false}
 	case q.Tool == "save_skill":
 		return kind{say.Text("Change to a skill"), theme.DocumentCreateIcon(), look.Caution, medium, false}
 	case len(q.Requests) == 0:

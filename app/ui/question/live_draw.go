@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	liveSize    = fyne.NewSize(1024, liveTop+576+liveBottom)
+	liveSize    = fyne.NewSize(960, liveTop+540+liveBottom)
 	liveMinSize = fyne.NewSize(900, 480)
 	taskFont    = font{16, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
 )

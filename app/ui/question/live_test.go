@@ -44,7 +44,7 @@ func TestKeysInTheLiveWindowGoToThePageAndAnswerNothing(t *testing.T) {
 	handed, other := f.ask(human("login", view)), f.ask(refund("{}"))
 	live := f.live
 	host := strings.Repeat("bank.example.", 30) + "evil.example"
-	live.show(guard.Scene{Origin: "https://" + host, Width: 2048, Height: 1152}, image.NewRGBA(image.Rect(0, 0, 16, 9)))
+	live.show(guard.Scene{Origin: "https://" + host, Width: 1920, Height: 1080}, image.NewRGBA(image.Rect(0, 0, 16, 9)))
 	f.pass(calm)
 	f.wantText(&live.sheet, ".evil.example")
 	if live.window.Canvas().Focused() != nil || f.dialog.question.asked.ID != other.id {

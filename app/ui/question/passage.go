@@ -16,6 +16,9 @@ import (
 // columns is how many cells a row of the reader has.
 const columns = 66
 
+// firstFallback is where the letters end that the fixed-width font is sure to have.
+const firstFallback = 0x0460
+
 // A passage is a section of outside text, broken into rows. Only the offsets are
 // kept, since the text may run to megabytes.
 type passage struct {
@@ -115,7 +118,7 @@ func runs(row string) []run {
 	var all []run
 	column, open := 0, false
 	for _, r := range row {
-		regular := r >= ' ' && r < 0x0460 && r != '_' && !unicode.IsMark(r)
+		regular := r >= ' ' && r < firstFallback && r != '_' && !unicode.IsMark(r)
 		if r == '\t' {
 			r = '→'
 		}

@@ -52,8 +52,8 @@ func (r *reader) scrollTo(row int) {
 }
 
 func (r *reader) drawRows(p *pen, size fyne.Size) {
-	p.card(0, 0, size.Width, size.Height)
-	band := p.box(look.ColorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
+	p.card(1, 1, size.Width-2, size.Height-2) // what scrolls is clipped at its edge
+	band := p.box(look.ColorOutsideBg, 0, 2, 2, size.Width-4, readerTop-6)
 	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
 	p.text(markFont, say.Text("Written by the agent, a page or a file, not by Gatehouse"), 12, 6)
 
@@ -118,14 +118,19 @@ func drawCells(p *pen, text string, x, y float32) {
 			p.box(outsideFont.color, 0, x+cell*float32(run.column)+0.5, y+rowHeight-3, cell-1, 1.25)
 			continue
 		}
-		if first, _ := utf8.DecodeRuneInString(run.text); unicode.IsMark(first) {
+		first, _ := utf8.DecodeRuneInString(run.text)
+		if unicode.IsMark(first) {
 			run.text = "◌" + run.text // an accent needs something to sit on to be seen
 		}
-		f, room := outsideFont, cell*float32(run.cells)
+		f, room, top := outsideFont, cell*float32(run.cells), y+1
+		if cells(first) > 1 || first >= firstFallback && unicode.IsLetter(first) {
+			// A system font's letters stand lower, and Fyne would clip their feet to the fixed-width font's line.
+			f.style.Monospace, top = false, y-2
+		}
 		if needed := f.width(run.text); needed > room*1.02 {
 			f.size *= room / needed
 		}
-		p.text(f, run.text, x+cell*float32(run.column), y+1+(outsideFont.size-f.size)/2)
+		p.text(f, run.text, x+cell*float32(run.column), top+(outsideFont.size-f.size)/2)
 	}
 }
 
