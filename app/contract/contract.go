@@ -50,12 +50,11 @@ func Of(rules *policies.Rules) []Section {
 }
 
 func websites(n policies.Network) []Term {
-	terms := patterns(n.Allow, n.Ask, n.Deny)
-	if len(terms) == 0 {
-		terms = append(terms, ruling(n.Unlisted, say.Text("Any request to a website")))
-	} else {
-		terms = append(terms, ruling(n.Unlisted, say.Text("Any other request")))
+	listed, rest := patterns(n.Allow, n.Ask, n.Deny), say.Text("Any other request")
+	if len(listed) == 0 {
+		rest = say.Text("Any request to a website")
 	}
+	terms := slices.Concat(listed, []Term{ruling(n.Unlisted, rest)}, precedence(listed))
 	if hosts := n.Internal.Strings(); len(hosts) > 0 {
 		return append(terms, fact(say.Text("This computer and your private network are out of reach, except for %s.", list(hosts))))
 	}
@@ -72,7 +71,7 @@ func accounts(rules *policies.Rules) (sections []Section) {
 		}
 		terms := []Term{ruling(access.Reads, say.Text("Reading from the account")), ruling(access.Writes, say.Text("Changing or sending anything"))}
 		if exceptions := patterns(access.Allow, access.Ask, access.Deny); len(exceptions) > 0 {
-			terms = slices.Concat(terms, []Term{fact(say.Text("With these exceptions:"))}, exceptions)
+			terms = slices.Concat(terms, []Term{fact(say.Text("With these exceptions:"))}, exceptions, precedence(exceptions))
 		}
 		if service.Never.Len() > 0 {
 			terms = append(terms, fact(say.Text("Some of this service's operations are refused under any policy.")))

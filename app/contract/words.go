@@ -25,10 +25,15 @@ func patterns(allow, ask, deny policies.Patterns) (terms []Term) {
 			terms = append(terms, ruling(verdict, say.Count(more, "%d more rule", "%d more rules")))
 		}
 	}
-	if allow.Len() > 0 && ask.Len()+deny.Len() > 0 || ask.Len() > 0 && deny.Len() > 0 {
-		terms = append(terms, fact(say.Text("Where two rules overlap, the stricter one wins.")))
-	}
 	return terms
+}
+
+// precedence explains rules that do not all agree.
+func precedence(rules []Term) []Term {
+	if len(rules) == 0 || *rules[0].Verdict == *rules[len(rules)-1].Verdict {
+		return nil
+	}
+	return []Term{fact(say.Text("Where two rules overlap, the stricter one wins."))}
 }
 
 // action words a pattern's canonical spelling.

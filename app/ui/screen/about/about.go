@@ -23,7 +23,7 @@ func New(*screen.Env) fyne.CanvasObject {
 	name := look.Column(look.Tight, look.Title("Gatehouse"),
 		look.Text(say.Text("Version %s. Free software under the Apache License 2.0.", version.Version)),
 		look.Note(say.Text("The French and Russian translations are model-made, and may have mistakes.")))
-	return look.Scroll(look.Pad(0, look.Wide, look.Column(look.Wide,
+	return look.KeyScroll(look.Pad(0, look.Wide, look.Column(look.Wide,
 		container.NewBorder(nil, nil, icon, nil, look.Pad(look.Gap, 0, name)),
 		look.Section(say.Text("The promise"), look.Text(say.Text("Assume that the agent obeys an attacker. Even then:")), promise()),
 		look.Section(say.Text("What the promise does not cover"), limits()),

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 
 	"gatehouse/app/ui/screen/screentest"
 )
@@ -24,6 +25,14 @@ func TestThePromiseIsThatOfTheSecurityPage(t *testing.T) {
 	}
 	r.See("model-made", "Apache")
 	r.Picture("about-full")
+	r.Window.Canvas().FocusNext()
+	r.Window.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyEnd})
+	for _, object := range r.Visible() {
+		if scroll, ok := object.(*container.Scroll); ok && scroll.Offset.Y == 0 {
+			t.Error("Tab and End did not scroll")
+		}
+	}
+	r.Picture("about-end")
 	r.Speak("ru")
 	r.Open(New, "")
 	r.Window.Resize(fyne.NewSize(680, 900))

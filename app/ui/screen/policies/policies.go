@@ -46,7 +46,7 @@ func New(env *screen.Env) fyne.CanvasObject {
 	})
 	edit := look.Button(say.Text("Open in an editor"), func() { env.OpenInEditor(p.shown.standing.Path) })
 	p.inForce = look.Column(look.Wide, p.trial.build(), p.clauses)
-	p.some = container.NewStack(look.Scroll(look.Column(look.Wide, look.Row(p.picker, edit), p.standing, p.inForce)))
+	p.some = container.NewStack(look.KeyScroll(look.Column(look.Wide, look.Row(look.Edged(p.picker), edit), p.standing, p.inForce)))
 	p.again = screen.Follow(env, p.read, p.show)
 	return look.Page(say.Text("Policies"), say.Text("What agents may do in each workspace. What is not listed is not allowed."), p.body)
 }

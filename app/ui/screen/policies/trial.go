@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/app/contract"
@@ -16,10 +17,10 @@ import (
 
 // trial is the box in which a request is tried.
 type trial struct {
-	rules           *policies.Rules
-	method, account *widget.Select
-	address         *widget.Entry
-	result          *fyne.Container
+	rules              *policies.Rules
+	method, account    *widget.Select
+	address            *widget.Entry
+	result, accountBox *fyne.Container
 }
 
 func newTrial() *trial {
@@ -34,9 +35,9 @@ func newTrial() *trial {
 }
 
 func (t *trial) build() fyne.CanvasObject {
-	// Laid out by a border, but listed in the order that Tab should take.
-	form := container.NewBorder(nil, nil, t.method, t.account, t.address)
-	form.Objects = []fyne.CanvasObject{t.method, t.address, t.account}
+	method := look.Edged(t.method)
+	t.accountBox = look.Edged(t.account)
+	form := container.New(layout.NewBorderLayout(nil, nil, method, t.accountBox), method, t.address, t.accountBox)
 	return look.Section(say.Text("Try a request"), look.Card(form, t.result))
 }
 
@@ -46,7 +47,7 @@ func (t *trial) use(rules *policies.Rules) {
 	if !slices.Contains(t.account.Options, t.account.Selected) {
 		t.account.Selected = t.account.PlaceHolder
 	}
-	t.account.Hidden = len(t.account.Options) == 1
+	t.accountBox.Hidden = len(t.account.Options) == 1
 	t.decide()
 }
 

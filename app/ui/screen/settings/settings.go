@@ -38,15 +38,18 @@ func New(env *screen.Env) fyne.CanvasObject {
 	p.standing.Hide()
 	body := look.Column(look.Wide, p.standing, p.general(), p.tasks(), p.computer())
 	p.again = screen.Follow(env, p.read, func(s state, _ error) { p.show(s) })
-	return look.Page(say.Text("Settings"), say.Text("These apply to every workspace."), look.Scroll(body))
+	return look.Page(say.Text("Settings"), say.Text("These apply to every workspace."), look.KeyScroll(body),
+		look.Button(say.Text("Open the settings file"), p.openFile))
 }
 
 func (p *page) general() fyne.CanvasObject {
 	p.atLogin = widget.NewCheck(say.Text("Start Gatehouse when I log in"), p.setAtLogin)
 	p.theme = p.themePicker()
+	p.showTheme()
 	return look.List(
 		p.atLogin,
-		look.Row(caption(say.Text("Theme"), say.Text("The language follows your system's: English, French or Russian.")), sized(p.theme)),
+		look.Row(look.Text(say.Text("Theme")), sized(look.Edged(p.theme))),
+		caption(say.Text("Language"), say.Text("The language follows your system's: English, French or Russian.")),
 	)
 }
 
@@ -72,8 +75,6 @@ func (p *page) computer() fyne.CanvasObject {
 			below(caption(say.Text("Proxy"), say.Text("All of the agents' traffic goes through it."))),
 		look.Row(caption(say.Text("Is everything working?"), say.Text("The keychain, the browser, the sandbox, policies and agents.")),
 			look.Button(say.Text("Check this computer"), func() { agents.ShowChecks(p.env) })),
-		look.Row(look.Column(look.Tight, look.Text(say.Text("Settings file")), look.Note(p.env.Core.Home().Settings()).Line()),
-			look.Button(say.Text("Open in an editor"), p.openFile)),
 	))
 }
 
