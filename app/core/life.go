@@ -95,6 +95,18 @@ func (c *Core) showSeldom() func() {
 	}
 }
 
+// spareOnlyForAgents keeps no worker ready while nobody is connected, as is so for most of a tray app's day.
+func (c *Core) spareOnlyForAgents() {
+	kept := true
+	c.waitFor(context.Background(), func() bool {
+		if keep := c.tasks.Load().Connections > 0; keep != kept || !keep {
+			kept = keep
+			c.isolates.KeepSpare(keep)
+		}
+		return false
+	})
+}
+
 func (c *Core) endWithLastClient() {
 	ctx, cancel := context.WithTimeout(context.Background(), firstClientWait)
 	defer cancel()

@@ -37,6 +37,20 @@ func (p *Pool) Close() {
 	p.processes.Wait()
 }
 
+// KeepSpare ends the spare worker to save its memory, or starts one again. Without
+// one a script only waits a little longer, and leaves a spare behind.
+func (p *Pool) KeepSpare(keep bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if keep && (p.spare.alive() || p.ctx.Err() != nil) {
+		return
+	}
+	p.spare.end()
+	if keep {
+		p.spare = p.start()
+	}
+}
+
 // Confinement names the measures that hold a worker on this machine, or says why none can start.
 func (p *Pool) Confinement(ctx context.Context) ([]string, error) {
 	w, err := p.take(ctx)

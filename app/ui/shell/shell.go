@@ -23,7 +23,7 @@ const (
 	// rest is the least time between two looks at the core, and so between two menus.
 	rest = 300 * time.Millisecond
 	// settle is how long all must be quiet before memory is given back.
-	settle = 2 * time.Second
+	settle = time.Second
 	// stale is when to look again unasked, since a new day's spend comes with no change in the core.
 	stale = time.Minute
 )
@@ -56,6 +56,7 @@ type Shell struct {
 	variant look.Variant
 	last    screen.Name // where the window opens
 	window  *window     // nil while it is closed
+	wasOpen bool        // since memory was last freed
 }
 
 // dialogs is what the shell needs of question.Windows.
@@ -104,13 +105,14 @@ func (s *Shell) Follow(ctx context.Context, open bool) {
 	// The dialogs begin last, so that the window never opens over one.
 	go s.questions.Follow(ctx)
 	for untidy := true; ctx.Err() == nil; idle = update() {
-		untidy = s.wait(ctx, changed, idle && untidy)
+		untidy = s.wait(ui, changed, idle && untidy)
 	}
 }
 
 // wait returns when it is time for another look, and reports whether that is because of
-// news. If tidy is set and there is none for a while, it frees memory.
-func (s *Shell) wait(ctx context.Context, changed <-chan struct{}, tidy bool) (news bool) {
+// news. If tidy is set and there is none for a while, it frees memory meanwhile.
+func (s *Shell) wait(ui *screen.Env, changed <-chan struct{}, tidy bool) (news bool) {
+	ctx := ui.Context
 	select {
 	case <-ctx.Done():
 	case <-time.After(rest):
@@ -119,17 +121,29 @@ func (s *Shell) wait(ctx context.Context, changed <-chan struct{}, tidy bool) (n
 	if tidy {
 		settled = time.After(settle)
 	}
-	select {
-	case <-changed:
-		return true
-	case <-s.inbox.changed:
-		return true
-	case <-settled:
-		s.desktop.FreeMemory()
-	case <-time.After(stale):
-	case <-ctx.Done():
+	for late := time.After(stale); ; {
+		select {
+		case <-changed:
+			return true
+		case <-s.inbox.changed:
+			return true
+		case <-settled:
+			ui.Do(s.dropFonts)
+			s.desktop.FreeMemory()
+		case <-late:
+			return false
+		case <-ctx.Done():
+			return false
+		}
 	}
-	return false
+}
+
+// dropFonts frees what the window has left in Fyne's caches, which only a new theme empties.
+func (s *Shell) dropFonts() {
+	if s.wasOpen && s.window == nil {
+		s.wasOpen = false
+		s.desktop.App.Settings().SetTheme(look.Theme(s.variant))
+	}
 }
 
 func (s *Shell) useTheme(variant look.Variant) {
@@ -176,7 +190,10 @@ func (s *Shell) Open(name screen.Name, subject string) {
 		if name == "" {
 			name = s.last
 		}
-		s.window = openWindow(s, name, subject)
+		s.window, s.wasOpen = newWindow(s), true
+		s.window.open(name, subject)
+		s.window.Show()
+		s.desktop.HearKeys(s.window.Window, s.window.hear)
 		return
 	}
 	if s.window.standsIn = false; name != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -35,7 +36,7 @@ type window struct {
 	standsIn bool
 }
 
-func openWindow(s *Shell, name screen.Name, subject string) *window {
+func newWindow(s *Shell) *window {
 	w := &window{
 		Window: s.desktop.App.NewWindow("Gatehouse"), shell: s, leave: func() {},
 		banner: container.NewStack(), stage: container.NewStack(),
@@ -53,9 +54,6 @@ func openWindow(s *Shell, name screen.Name, subject string) *window {
 	w.Resize(firstSize)
 	w.CenterOnScreen()
 	w.show()
-	w.open(name, subject)
-	w.Show()
-	s.desktop.HearKeys(w.Window, w.hear)
 	return w
 }
 
@@ -114,7 +112,7 @@ func (w *window) notice() fyne.CanvasObject {
 	short := shorten(plain.Line(text), room)
 	var actions []fyne.CanvasObject
 	if more := len(w.notices) - 1; more > 0 {
-		actions = append(actions, look.Badge(look.Neutral, say.Text("+%d", more)))
+		actions = append(actions, look.Badge(look.Neutral, "+"+strconv.Itoa(more)))
 	}
 	if short != text {
 		actions = append(actions, look.Button(say.Text("Read all"), func() { w.env.Tell(say.Text("Gatehouse has a notice"), text) }))
