@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gatehouse/app/config"
 	"gatehouse/app/home"
@@ -51,17 +53,19 @@ type Overview struct {
 	Keychain error
 }
 
-// Overview lists the services. It goes on without the keychain once the context ends.
-func (a *Accounts) Overview(ctx context.Context, model policies.Model) Overview {
+// Overview lists the services. It goes on without the keychain if that takes longer than patience.
+func (a *Accounts) Overview(ctx context.Context, model policies.Model, patience time.Duration) Overview {
 	services, broken := config.LoadServices(a.home)
 	o := Overview{Model: model.WithDefaults()}
 	if all, ok := broken.(interface{ Unwrap() []error }); ok {
 		for _, err := range all.Unwrap() {
-			o.Broken = append(o.Broken, err.Error())
+			o.Broken = append(o.Broken, strings.ReplaceAll(err.Error(), a.home.Config+string(filepath.Separator), ""))
 		}
 	}
-	o.ModelKey = a.state(ctx, o.Model.KeyService(), &o.Keychain)
 	users := PoliciesWith(a.home, func(p *policies.Policy) map[string]policies.ServiceAccess { return p.Services })
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	o.ModelKey = a.state(ctx, o.Model.KeyService(), &o.Keychain)
 	for _, name := range slices.Sorted(maps.Keys(services)) {
 		s := services[name]
 		o.Accounts = append(o.Accounts, Account{name, s.Title, s.Origins, s.BuiltIn, a.state(ctx, s, &o.Keychain), users[name]})

@@ -20,12 +20,10 @@ func (c *Core) Accounts() *connect.Accounts {
 
 // AccountsOverview lists the accounts. If it has gone on without the keychain, Changes signals once that answers.
 func (c *Core) AccountsOverview(ctx context.Context) connect.Overview {
-	brief, cancel := context.WithTimeout(ctx, keychainWait)
-	defer cancel()
-	overview := c.Accounts().Overview(brief, c.Settings().Model)
+	overview := c.Accounts().Overview(ctx, c.Settings().Model, keychainWait)
 	if errors.Is(overview.Keychain, context.DeadlineExceeded) {
 		go func() {
-			c.Accounts().Overview(ctx, c.Settings().Model)
+			c.Accounts().Overview(ctx, c.Settings().Model, time.Minute)
 			c.watchers.notify()
 		}()
 	}

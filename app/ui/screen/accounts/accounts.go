@@ -15,6 +15,7 @@ import (
 	"gatehouse/app/ui/screen"
 	"gatehouse/internal/say"
 	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
 	"gatehouse/vault"
 )
 
@@ -76,6 +77,8 @@ func explain(err error) string {
 		return say.Text("The keychain is locked. Try again, and unlock it when it asks for your password.")
 	case err == context.DeadlineExceeded: //nolint:errorlint // a wrapped one is some other wait
 		return say.Text("Waiting for the keychain. Look for its password prompt.")
+	case fault.Is(err, fault.Invalid):
+		return fault.From(err, fault.Invalid).Message
 	}
 	return err.Error()
 }

@@ -175,6 +175,7 @@ func (s *signIn) start() {
 		s.asking.Hidden, s.consent.Hidden = false, true
 		if s.fit(); !failed {
 			s.close()
+			s.page.again()
 			s.page.offer(s.service, say.Text("%s is connected", s.service.Title))
 		}
 	})

@@ -95,8 +95,22 @@ func (f *form) finish(work func() error, next func()) {
 func (f *form) warn(err error) {
 	if f.problem.Hidden = err == nil; err != nil {
 		look.Fill(f.problem, look.Banner(look.Bad, explain(err)))
+		if sheet, ok := f.Window.Canvas().Overlays().Top().(*widget.PopUp); ok {
+			scrollToTop(sheet.Content)
+		}
 	}
 	f.fit()
+}
+
+func scrollToTop(object fyne.CanvasObject) {
+	switch object := object.(type) {
+	case *container.Scroll:
+		object.ScrollToTop()
+	case *fyne.Container:
+		for _, child := range object.Objects {
+			scrollToTop(child)
+		}
+	}
 }
 
 // fit sizes the sheet anew, after something in it has come or gone.

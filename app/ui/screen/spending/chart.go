@@ -97,7 +97,7 @@ func (p *plot) bar(day int, from, to policies.Money, colour fyne.ThemeColorName)
 }
 
 func (p *plot) label(day int, text string, y func(area) float32) {
-	label := look.Note(text).Word()
+	label := container.NewStack(look.NewFace(look.ColorCard, "", 0), look.Note(text).Word()) // it hides a grid line behind it
 	p.add(label, func(a area) (fyne.Position, fyne.Size) {
 		size := label.MinSize()
 		return fyne.NewPos(min(a.centre(day)-size.Width/2, a.left+a.width-size.Width), y(a)), size

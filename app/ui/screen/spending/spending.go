@@ -118,8 +118,7 @@ func history(h budget.History) fyne.CanvasObject {
 			name = say.Text("All the others")
 		}
 		swatch := container.NewCenter(container.NewGridWrap(fyne.NewSquareSize(11), look.NewFace(colours[i], "", 3)))
-		legend.Add(container.NewBorder(nil, nil, swatch, nil,
-			look.Pad(look.Tight, 0, look.Row(look.Text(name).Line(), look.Pad(look.Tight, 0, look.Note(amount(series.Total)).Word())))))
+		legend.Add(container.NewBorder(nil, nil, look.Beside(swatch, look.Strong(amount(series.Total)).Word()), nil, look.Pad(look.Tight, 0, look.Text(name).Line())))
 	}
 	return look.Card(head, chart(h), legend)
 }
