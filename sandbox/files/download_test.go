@@ -215,6 +215,8 @@ func TestSizeAndDiskLimits(t *testing.T) {
 	save(t, task, "4.txt", full)
 	if asked := task.Questions(); len(asked) != 1 || asked[0].Kind != guard.KindLimit || asked[0].Rule != "limits.disk" {
 		t.Errorf("asked %+v", asked)
+	} else if l := asked[0].Limit; l.Unit != guard.UnitDisk || l.Allowed != l.Extra || l.Used > l.Allowed || l.Used+l.Next <= l.Allowed {
+		t.Errorf("the question's meter is %+v", l)
 	}
 	task.Person = nil
 	_, err = task.Save("5.txt", "a")
