@@ -18,9 +18,10 @@ import (
 
 // rows is all that is measured. A new comparison is one file and one entry here.
 var rows = []row{
-	scriptRow, requestsRow, startRow, decideRow, memoryRow, bridgeMemoryRow,
+	scriptRow, requestsRow, startRow, decideRow, activityRow, activityTaskRow, memoryRow, bridgeMemoryRow,
 	tableCSVRow, tableJSONRow, tableCSVGrowthRow, tableJSONGrowthRow,
 	browserStartRow, browserFlowRow, browserTableRow, browserBytesRow, browserToolsRow, browserMemoryRow,
+	questionRow, idleCPURow, idleMemoryRow, changesRow, changesMemoryRow,
 }
 
 var errMissed = errors.New("a target was missed")
@@ -79,6 +80,12 @@ func run(ctx context.Context, out io.Writer, program string, chosen []row, round
 	for _, r := range chosen {
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if r.available != nil {
+			if why := r.available(); why != nil {
+				fmt.Fprintf(out, "\n%s: not run: %v\n", r.name, why)
+				continue
+			}
 		}
 		result, err := r.measure(ctx, program, rounds)
 		if err == nil {

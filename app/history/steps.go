@@ -53,7 +53,8 @@ func (s *Steps) Read(ctx context.Context, pages int) (list StepList, err error) 
 	if err := s.catchUp(ctx); err != nil {
 		return list, err
 	}
-	for ; s.list.Pages < pages && s.list.Earlier; s.list.Pages++ {
+	// A page may hold only the outcomes of earlier steps.
+	for ; (s.list.Pages < pages || len(s.list.Steps) == 0) && s.list.Earlier; s.list.Pages++ {
 		rows, earlier, err := journal.Latest(ctx, s.DB, journal.Span{Task: s.Task, Before: s.firstRow}, s.Match, rowPage)
 		if err != nil {
 			return list, err

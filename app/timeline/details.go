@@ -33,6 +33,10 @@ func Details(row journal.Row) []Detail {
 	case "skill":
 		all = []Detail{{say.Text("Script"), f.Code, true}}
 	default:
+		reason := say.Text("Reason")
+		if f.Refused != "" {
+			reason = say.Text("What the agent was told")
+		}
 		var page string
 		_ = json.Unmarshal(f.Page, &page) // a request's is an object
 		all = []Detail{
@@ -42,7 +46,7 @@ func Details(row journal.Row) []Detail {
 			{say.Text("Files"), f.files(), true},
 			{say.Text("What you were shown"), f.shown(), true},
 			{say.Text("Rule"), f.Rule, true},
-			{say.Text("Reason"), f.Reason, false},
+			{reason, f.Reason, false},
 		}
 	}
 	return slices.DeleteFunc(all, func(d Detail) bool { return d.Text == "" })
