@@ -195,7 +195,9 @@ func (t tomlFormat) restore(text, earlier string, path []string) string {
 			parsed, _ := t.parse(earlier)
 			return t.set(text, path, lookUp(parsed, path...))
 		case s.header:
-			from = s.start
+			if from = s.start; lines != nil {
+				lines = append(lines, "")
+			}
 		}
 		end := nextLine(earlier, s.end)
 		lines, from = append(lines, cutNewline(earlier[from:end])), end
