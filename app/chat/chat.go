@@ -13,6 +13,7 @@ import (
 	"gatehouse/app/kept"
 	"gatehouse/app/task"
 	"gatehouse/internal/say"
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/files"
 	"gatehouse/sandbox/guard"
@@ -44,6 +45,15 @@ type State struct {
 	Cost     guard.Meter
 	// Files counts what the agent made and nobody has exported.
 	Files int
+}
+
+// Spent is the cost as it is shown: rounded up, to a cent once it has passed ten.
+func (s State) Spent() policies.Money {
+	step := policies.Dollar / 1000
+	if s.Cost.Spent > policies.Dollar/10 {
+		step = policies.Dollar / 100
+	}
+	return (s.Cost.Spent + step - 1) / step * step
 }
 
 // Chat holds one conversation at a time. It is safe for concurrent use.

@@ -104,7 +104,7 @@ func (v *view) show(state chat.State) {
 	v.empty.Objects, v.news.Objects, v.cost.Objects = []fyne.CanvasObject{v.welcome()}, v.banners(), nil
 	if cost := state.Cost; state.Task != "" {
 		v.cost.Objects = []fyne.CanvasObject{
-			look.Note(say.Text("%s spent of %s", cost.Spent, cost.Cap)).Line(), look.Meter(float64(cost.Spent) / float64(max(1, cost.Cap))),
+			look.Note(say.Text("%s spent of %s", state.Spent(), cost.Cap)).Line(), look.Meter(float64(cost.Spent) / float64(max(1, cost.Cap))),
 		}
 	}
 	v.layOut()

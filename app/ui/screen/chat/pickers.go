@@ -85,6 +85,7 @@ func (p *pickers) browse() {
 		}
 	}
 	picker.SetView(dialog.ListView)
+	picker.SetTitleText(say.Text("Choose a folder…"))
 	picker.SetConfirmText(say.Text("Use this folder"))
 	picker.Show()
 	picker.Resize(p.env.Window.Canvas().Size().SubtractWidthHeight(2*look.Margin, 2*look.Margin))

@@ -141,6 +141,7 @@ func (v *view) open(policy string, skill skills.Skill) {
 	}
 	body := container.NewBorder(look.Column(0, about, look.Pad(0, look.Tight, look.Column(0))), look.Pad(0, 8, look.Column(0)), nil, nil, look.Code(skill.Code))
 	look.Fill(v.root, look.Page(skill.Name, origin, look.Pad(look.Margin, look.Tight, body), actions...))
+	v.root.Refresh() // the description has wrapped, and so changed its height
 }
 
 func sources(marks []policies.Source) string {
