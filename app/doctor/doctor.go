@@ -37,7 +37,7 @@ type Check struct {
 type Options struct {
 	clients.Setup
 	Vault *vault.Vault
-	// Patience is how long a check may take; by default, 15 seconds.
+	// Patience is how long a check may take; by default, 30 seconds.
 	Patience time.Duration
 }
 
@@ -64,7 +64,7 @@ func Run(ctx context.Context, options Options) []Check {
 }
 
 func run(ctx context.Context, options Options, all []examination) []Check {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(options.Patience, 15*time.Second))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(options.Patience, 30*time.Second))
 	defer cancel()
 	found := make([][]Check, len(all))
 	var group sync.WaitGroup
