@@ -157,8 +157,8 @@ func (p *pen) box(fill fyne.ThemeColorName, radius, x, y, width, height float32)
 }
 
 func (p *pen) card(x, y, width, height float32) {
-	face := p.box(look.ColorCard, 8, x, y, width, height)
-	face.StrokeColor, face.StrokeWidth = theme.Color(theme.ColorNameInputBorder), 1
+	p.box(theme.ColorNameInputBorder, 8, x, y, width, height)
+	p.box(look.ColorCard, 7, x+1, y+1, width-2, height-2)
 }
 
 func (p *pen) icon(icon fyne.Resource, color fyne.ThemeColorName, x, y, size float32) {

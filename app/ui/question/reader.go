@@ -52,8 +52,8 @@ func (r *reader) scrollTo(row int) {
 }
 
 func (r *reader) drawRows(p *pen, size fyne.Size) {
-	p.card(1, 1, size.Width-2, size.Height-2) // what scrolls is clipped at its edge
-	band := p.box(look.ColorOutsideBg, 0, 2, 2, size.Width-4, readerTop-6)
+	p.card(0, 0, size.Width, size.Height)
+	band := p.box(look.ColorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
 	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
 	p.text(markFont, say.Text("Written by the agent, a page or a file, not by Gatehouse"), 12, 6)
 
