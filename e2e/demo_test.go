@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -195,50 +194,20 @@ func TestDemoAsksInTheDialog(t *testing.T) {
 	must(t, err)
 	d.program, d.env = filepath.Join(filepath.Dir(tray), "gatehouse"), append(d.env, desktop.Env()...)
 	exit := d.start(d.command("demo"))
-	window, pressed := desktop.Wait(t, askingWindow), time.Now()
-	// Allow ignores a key that comes early, so it is pressed until it counts.
-	eventually(t, "the reply to be allowed", func() bool {
-		if strings.Contains(d.shown(), "replied_to") {
-			return true
-		}
-		if time.Since(pressed) > 2*time.Second && desktop.Find(askingWindow) != nil {
-			window.Press(t, "ctrl+shift+Return")
-			pressed = time.Now()
-		}
-		return false
-	})
-	eventually(t, "the refund to be refused", func() bool {
-		if strings.Contains(d.shown(), "rejected:") {
-			return true
-		}
-		if time.Since(pressed) > 2*time.Second {
-			if window := desktop.Find(askingWindow); window != nil {
-				window.Close(t)
-				pressed = time.Now()
+	// The questions follow each other in one window, so each gesture is made only while its own shows.
+	answer := func(question, key, outcome string) {
+		desktop.Repeat(t, outcome, func() {
+			if dialog := desktop.Find(askingWindow); dialog != nil && dialog.Shows(t, question) {
+				dialog.Press(t, key)
 			}
-		}
-		return false
-	})
+		}, func() bool { return strings.Contains(d.shown(), outcome) })
+	}
+	answer("/reviews/1/replies", "ctrl+shift+Return", "replied_to")
+	answer("/orders/7/refund", "Escape", "rejected:")
 	says := []string{"asked in a dialog", "those bytes exactly once", "Order 7 was not refunded"}
 	if hasBrowser() {
-		d.enterCode(desktop)
+		enterCode(t, desktop, d.phone())
 		says = append(says, "the agent was signed in", "The code is in nothing that the agent was told")
 	}
 	d.wantEnd(exit(), 0, says...)
-}
-
-// enterCode types the phone's code into the dialog. That ignores keys that come early, so each try starts afresh.
-func (d *demoRun) enterCode(desktop *xtest.Desktop) {
-	keys := slices.Concat(slices.Repeat([]string{"BackSpace"}, 8), strings.Split(d.phone(), ""), []string{"ctrl+shift+Return"})
-	window, pressed := desktop.Wait(d.t, askingWindow), time.Now()
-	eventually(d.t, "the code to be entered", func() bool {
-		if strings.Contains(d.shown(), "It sends the form") {
-			return true
-		}
-		if time.Since(pressed) > 3*time.Second && desktop.Find(askingWindow) != nil {
-			window.Press(d.t, keys...)
-			pressed = time.Now()
-		}
-		return false
-	})
 }

@@ -62,6 +62,7 @@ type world struct {
 	dir     string // for the person's own files
 	home    string
 	env     []string
+	client  string // what its agents call themselves
 }
 
 // newWorld has a key file in place of a keychain, and no display.

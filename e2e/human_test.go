@@ -151,9 +151,9 @@ func TestAnUnansweredHandOverStopsTheTask(t *testing.T) {
 func TestAPersonSignsInThroughTheLiveViewAndKeepsTheLogin(t *testing.T) {
 	s := &seat{world: newWorld(t), desktop: xtest.Start(t)}
 	p := s.withPortal("[logins.portal]")
-	s.settings("[ask]\npending_after = \"10m\"\n")
+	s.settings(patientAgents)
 	s.startTray()
-	s.desktop.Wait(t, "Gatehouse")
+	s.desktop.Wait(t, mainWindow)
 	a := s.agent()
 	a.call("browser_navigate", args{"url": p.site.URL}).ok("Sign in")
 	paused := a.start("pause_for_human", args{"kind": "login", "reason": "Please sign in, so that I can fetch the invoices."})

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -126,7 +127,7 @@ func (w *world) agent(args ...string) *agent {
 	w.t.Helper()
 	bridge := w.command(append([]string{"mcp"}, args...)...)
 	bridge.Stderr = os.Stderr
-	client := sdk.NewClient(&sdk.Implementation{Name: "test agent", Version: "1"}, nil)
+	client := sdk.NewClient(&sdk.Implementation{Name: cmp.Or(w.client, "test agent"), Version: "1"}, nil)
 	session, err := client.Connect(context.Background(), &sdk.CommandTransport{Command: bridge}, nil)
 	must(w.t, err)
 	w.t.Cleanup(func() { session.Close() })

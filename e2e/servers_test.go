@@ -94,6 +94,15 @@ func (w *world) withShop(extra string) *server {
 		w.Header().Set("X-Seen", r.Header.Get("Authorization"))
 		reply(w, r.Header)
 	})
+	w.describeShop(shop)
+	w.policy(shopPolicy(shop, extra))
+	if got := w.run(`{"key":"`+shopKey+`"}`, "connect", "shop", "--stdin"); got.exit != 0 {
+		w.t.Fatalf("connect exited with %d: %s", got.exit, got.stderr)
+	}
+	return shop
+}
+
+func (w *world) describeShop(shop *server) {
 	w.write("services/shop.toml", fmt.Sprintf(`version = 1
 title = "Example shop"
 origins = [%q]
@@ -103,11 +112,6 @@ each_time = ["POST /v1/messages"]
 type = "key"
 headers = { Authorization = "Bearer {key}" }
 `, shop.URL))
-	w.policy(shopPolicy(shop, extra))
-	if got := w.run(`{"key":"`+shopKey+`"}`, "connect", "shop", "--stdin"); got.exit != 0 {
-		w.t.Fatalf("connect exited with %d: %s", got.exit, got.stderr)
-	}
-	return shop
 }
 
 func shopPolicy(shop *server, extra string) string {

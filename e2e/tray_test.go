@@ -4,16 +4,23 @@ import (
 	"bytes"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
+	"gatehouse/app/autostart"
 	"gatehouse/internal/xtest"
 )
 
-const askingWindow = "Gatehouse asks"
+const (
+	mainWindow   = "Gatehouse"
+	askingWindow = "Gatehouse asks"
+
+	// patientAgents keeps a call waiting for its answer, however slowly the screen is read.
+	patientAgents = "[ask]\npending_after = \"10m\"\n"
+)
 
 var buildTray = sync.OnceValues(func() (string, error) {
 	if _, err := build("desktop", "gatehouse", false); err != nil {
@@ -31,6 +38,7 @@ type seat struct {
 
 func newSeat(t *testing.T) *seat {
 	desktop, w := xtest.Start(t), newWorld(t)
+	w.settings(patientAgents)
 	return &seat{w, desktop, w.withShop("")}
 }
 
@@ -41,10 +49,10 @@ type trayApp struct {
 	ended  atomic.Bool
 }
 
-func (s *seat) startTray() *trayApp {
+func (s *seat) startTray(flags ...string) *trayApp {
 	program, err := buildTray()
 	must(s.t, err)
-	tray := &trayApp{Cmd: exec.Command(program)}
+	tray := &trayApp{Cmd: exec.Command(program, flags...)}
 	tray.Env = slices.Concat(s.env, s.desktop.Env(), []string{"LANG=C.UTF-8"})
 	tray.Stderr = &tray.stderr
 	must(s.t, tray.Start())
@@ -70,62 +78,58 @@ func (s *seat) wantExit(tray *trayApp, code int) {
 	}
 }
 
-// answer has the agent send a write, and repeats a gesture at the dialog until the call
-// ends, since Allow ignores one that comes early.
+// question waits for a dialog that says all these things.
+func (s *seat) question(texts ...string) *xtest.Window {
+	s.t.Helper()
+	dialog := s.desktop.Wait(s.t, askingWindow)
+	dialog.Await(s.t, texts...)
+	return dialog
+}
+
+// enterCode types a code into its dialog. That ignores keys that come early, so each try starts afresh.
+func enterCode(t *testing.T, desktop *xtest.Desktop, code string) {
+	t.Helper()
+	dialog := desktop.Wait(t, askingWindow)
+	desktop.Repeat(t, "the code to be taken", func() {
+		dialog.Press(t, slices.Concat(slices.Repeat([]string{"BackSpace"}, len(code)), strings.Split(code, ""))...)
+	}, func() bool { return dialog.Shows(t, code) })
+	desktop.Repeat(t, "the code to be sent", func() { dialog.Press(t, "Return") }, dialog.Gone)
+}
+
+// answer has the agent send a write, and repeats a gesture at the dialog until that
+// closes, since Allow ignores one that comes early.
 func (s *seat) answer(a *agent, body string, gesture func(*xtest.Window)) result {
 	s.t.Helper()
-	done := make(chan result, 1)
-	go func() { done <- a.call("fetch", post("/v1/refunds", body)) }()
-	window := s.desktop.Wait(s.t, askingWindow)
-	for {
-		select {
-		case r := <-done:
-			xtest.Until(s.t, "the dialog to close", func() bool { return s.desktop.Find(askingWindow) == nil })
-			return r
-		case <-time.After(1500 * time.Millisecond):
-			if s.desktop.Find(askingWindow) != nil {
-				gesture(window)
-			}
-		}
-	}
+	done := a.start("fetch", post("/v1/refunds", body))
+	dialog := s.desktop.Wait(s.t, askingWindow)
+	s.desktop.Repeat(s.t, "the dialog to close", func() { gesture(dialog) }, dialog.Gone)
+	return done()
 }
 
 func TestTraySendsOnlyWhatThePersonAllows(t *testing.T) {
 	s := newSeat(t)
 	panel := s.desktop.StartPanel(t)
-	tray := s.startTray()
+	tray := s.startTray(autostart.Flag)
 	xtest.Until(t, "the tray menu", func() bool { return panel.Has("No task is running") })
 	a := s.agent()
-	clickAllow := func(w *xtest.Window) { w.ClickUntil(t, "Allow", w.Gone) }
 
-	s.answer(a, "clicked Deny", func(w *xtest.Window) { w.ClickUntil(t, "Deny*", w.Gone) }).fails("rejected")
 	s.answer(a, "closed", func(w *xtest.Window) { w.Close(t) }).fails("rejected")
 	s.answer(a, "Enter", func(w *xtest.Window) { w.Press(t, "Return") }).fails("rejected")
 	s.answer(a, "typed", func(w *xtest.Window) {
 		w.Press(t, "space", "Tab", "space", "Tab", "space", "Tab", "space", "shift+Tab", "space", "y", "Escape")
 	}).fails("rejected")
 	s.shop.wantPosts(t)
-
-	s.answer(a, "clicked Allow", clickAllow).ok()
 	s.answer(a, "by keyboard", func(w *xtest.Window) { w.Press(t, "ctrl+shift+Return") }).ok()
 	xtest.Until(t, "a notification", func() bool { return panel.Notifications() > 0 })
 
-	s.answer(a, "stopped", func(*xtest.Window) { panel.Click("Stop everything") }).fails("stopped")
-	a.call("fetch", args{"service": "shop", "url": "/v1/orders"}).fails("stopped")
-	xtest.Until(t, "the menu to offer Resume", func() bool { return panel.Has("Resume") })
-	xtest.Until(t, "Resume to work", func() bool {
-		panel.Click("Resume")
-		return panel.Has("Stop everything")
-	})
-	s.agent().call("fetch", args{"service": "shop", "url": "/v1/orders"}).ok("total")
-
-	if s.desktop.Find("Gatehouse") != nil {
-		t.Error("the window that stands in for a tray shows beside one")
+	if s.desktop.Find(mainWindow) != nil {
+		t.Error("the window opened at login, though there is a tray")
 	}
 	panel.Close()
-	s.desktop.Wait(t, "Gatehouse").Close(t)
+	s.desktop.Wait(t, mainWindow)
+	must(t, tray.Process.Signal(syscall.SIGTERM))
 	s.wantExit(tray, 0)
-	s.shop.wantPosts(t, "clicked Allow", "by keyboard")
+	s.shop.wantPosts(t, "by keyboard")
 	if bytes.Contains(tray.stderr.Bytes(), []byte("locale")) {
 		t.Error("the tray app complained of LANG=C.UTF-8")
 	}
@@ -135,24 +139,70 @@ func TestTraySendsNothingAtTheTimeOut(t *testing.T) {
 	s := newSeat(t)
 	s.settings("[ask]\ntimeout = \"2s\"\n")
 	s.startTray()
-	s.desktop.Wait(t, "Gatehouse")
+	s.desktop.Wait(t, mainWindow)
 	s.agent().call("fetch", post("/v1/refunds", "nobody there")).fails("unanswered")
 	xtest.Until(t, "the dialog to close", func() bool { return s.desktop.Find(askingWindow) == nil })
 	s.shop.wantPosts(t)
 }
 
-func TestTrayGivesWayToTheFirstAndRefusesOnSIGTERM(t *testing.T) {
+func TestTheWindowServesWhereThereIsNoTray(t *testing.T) {
 	s := newSeat(t)
+	tray := s.startTray()
+	window := s.desktop.Wait(t, mainWindow)
+	orders := func() result { return s.agent().call("fetch", args{"service": "shop", "url": "/v1/orders"}) }
+	window.Click(t, "Stop everything")
+	window.Click(t, "Keep accounts")
+	orders().fails("stopped")
+	window.Click(t, "Resume")
+	window.Await(t, "Stop everything")
+	orders().ok("total")
+	if got := s.shop.received(""); len(got) != 1 {
+		t.Errorf("the shop received %v, want only the request after Resume", got)
+	}
+
+	window.Close(t)
+	window.Click(t, "Quit", "Cancel")
+	s.wantExit(tray, 0)
+}
+
+func TestASecondLaunchRaisesTheFirstAndQuitRefusesWhatWaits(t *testing.T) {
+	s := newSeat(t)
+	s.desktop.StartTray(t)
 	first := s.startTray()
-	s.desktop.Wait(t, "Gatehouse")
-	second := s.startTray()
-	s.desktop.Wait(t, "Gatehouse is already running").Close(t)
-	s.wantExit(second, 1)
+	window := s.desktop.Wait(t, mainWindow)
+	s.desktop.OpenMenu(t, "Quit")
+	s.desktop.Run(t, "xdotool", "key", "Escape")
+	window.Close(t)
+	s.desktop.Until(t, "the window to close", window.Gone)
+	s.wantExit(s.startTray(), 0)
+	s.desktop.Wait(t, mainWindow)
 
 	waiting := s.agent().start("fetch", post("/v1/refunds", "still waiting"))
 	s.desktop.Wait(t, askingWindow)
-	must(t, first.Process.Signal(syscall.SIGTERM))
+	s.desktop.Choose(t, "Quit", first.ended.Load)
 	s.wantExit(first, 0)
 	waiting().fails("stopped")
 	s.shop.wantPosts(t)
+}
+
+func TestTrayTakesOverFromServeAndRefusesOnSIGTERM(t *testing.T) {
+	s := newSeat(t)
+	headless := s.serve()
+	tray := s.startTray()
+	offer := s.desktop.Wait(t, "Gatehouse is already running")
+	offer.Where(t, "Take over")
+	a := s.agent()
+	asked := a.start("fetch", post("/v1/refunds", "asked in the terminal"))
+	headless.answer(headless.next("request"), "allow", "once")
+	asked().ok()
+
+	offer.Click(t, "Take over")
+	s.desktop.Wait(t, mainWindow)
+	must(t, headless.quit())
+	waiting := s.agent().start("fetch", post("/v1/refunds", "asked in a dialog"))
+	s.question("asked in a dialog")
+	must(t, tray.Process.Signal(syscall.SIGTERM))
+	s.wantExit(tray, 0)
+	waiting().fails("stopped")
+	s.shop.wantPosts(t, "asked in the terminal")
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 )
@@ -81,4 +83,39 @@ func (d *Desktop) evidence() string {
 		return fmt.Sprintf("there is no screenshot (%v)", err)
 	}
 	return "the screen is in " + file.Name()
+}
+
+// Spots returns the middles of the window's patches of about this colour.
+func (w *Window) Spots(t testing.TB, want color.RGBA) (middles []image.Point) {
+	t.Helper()
+	const step, tolerance = 4, 24
+	picture, err := w.desktop.Picture(w.Area())
+	check(t, err)
+	alike := func(a, b uint8) bool { return max(a, b)-min(a, b) < tolerance }
+	var patches []image.Rectangle
+	for y := picture.Rect.Min.Y; y < picture.Rect.Max.Y; y += step {
+		for x := picture.Rect.Min.X; x < picture.Rect.Max.X; x += step {
+			if got := picture.RGBAAt(x, y); alike(got.R, want.R) && alike(got.G, want.G) && alike(got.B, want.B) {
+				patches = merge(patches, image.Rect(x-step, y-step, x+step, y+step))
+			}
+		}
+	}
+	for _, patch := range patches {
+		if min(patch.Dx(), patch.Dy()) > 6*step {
+			middles = append(middles, middle(patch))
+		}
+	}
+	return middles
+}
+
+// merge adds an area to a list, as one with all that it touches.
+func merge(areas []image.Rectangle, area image.Rectangle) []image.Rectangle {
+	areas = slices.DeleteFunc(areas, func(other image.Rectangle) bool {
+		touches := other.Overlaps(area)
+		if touches {
+			area = area.Union(other)
+		}
+		return touches
+	})
+	return append(areas, area)
 }

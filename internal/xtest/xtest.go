@@ -102,7 +102,8 @@ func Open(home string, options Options) (*Desktop, error) {
 
 func (d *Desktop) open() error {
 	size := fmt.Sprintf("%dx%dx24", 1600*d.Scale, 1100*d.Scale)
-	number, err := d.serve("Xvfb", "-displayfd", "1", "-screen", "0", size, "-fbdir", d.home, "-nocursor", "-nolisten", "tcp", "-noreset")
+	// With -r no key repeats, however late its release comes.
+	number, err := d.serve("Xvfb", "-displayfd", "1", "-screen", "0", size, "-fbdir", d.home, "-nocursor", "-r", "-nolisten", "tcp", "-noreset")
 	if err != nil {
 		return err
 	}
