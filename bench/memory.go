@@ -27,29 +27,35 @@ type process struct {
 
 // treeMemory returns the bytes that a process and all below it use, and their count.
 func treeMemory(root int) (size int64, count int, err error) {
+	all, err := tree(root)
+	for _, p := range all {
+		own, err := p.bytes()
+		if err != nil {
+			return 0, 0, fmt.Errorf("read the memory of process %d: %w", p.id, err)
+		}
+		size += own
+	}
+	return size, len(all), err
+}
+
+// tree returns a process and all below it.
+func tree(root int) (found []process, err error) {
 	list := listWithPS
 	if runtime.GOOS == "linux" {
 		list = listProc
 	}
 	all, err := list()
-	if err != nil {
-		return 0, 0, err
-	}
 	for queue := []int{root}; len(queue) > 0; queue = queue[1:] {
 		for _, p := range all {
 			switch queue[0] {
 			case p.parent:
 				queue = append(queue, p.id)
 			case p.id:
-				own, err := p.bytes()
-				if err != nil {
-					return 0, 0, fmt.Errorf("read the memory of process %d: %w", p.id, err)
-				}
-				size, count = size+own, count+1
+				found = append(found, p)
 			}
 		}
 	}
-	return size, count, nil
+	return found, err
 }
 
 func listProc() (all []process, err error) {

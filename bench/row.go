@@ -17,8 +17,10 @@ type row struct {
 	work       string
 	ours, peer string // what the two sides are called
 	unit       unit
-	atMost     float64  // the target for ours divided by the peer's
-	needs      []string // packages of peers/package.json
+	atMost     float64      // the target for ours divided by the peer's
+	needs      []string     // packages of peers/package.json
+	available  func() error // if set, says why the row cannot run here
+	mostRounds int          // if set, bounds the rounds of a slow row
 	setUp      func(*stage) (ours, peer side, err error)
 }
 
@@ -51,6 +53,9 @@ func (r row) measure(ctx context.Context, program string, rounds int) (result, e
 	ours, peer, err := r.setUp(s)
 	if err != nil {
 		return result{}, err
+	}
+	if r.mostRounds > 0 {
+		rounds = min(rounds, r.mostRounds)
 	}
 	sides, names := [2]side{ours, peer}, [2]string{r.ours, r.peer}
 	var figures [2][]float64
