@@ -14,6 +14,7 @@ import (
 	"gatehouse/app/task"
 	"gatehouse/app/timeline"
 	"gatehouse/policies"
+	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
 )
 
@@ -21,7 +22,12 @@ import (
 func (c *Core) Running() []task.Running { return c.tasks.Running() }
 
 // StopTask ends one task, and returns once it is over. Its agent needs the person's leave to start another.
-func (c *Core) StopTask(id string) error { return c.tasks.Stop(id) }
+func (c *Core) StopTask(id string) error {
+	if err := c.tasks.Stop(id); !fault.Is(err, fault.NotFound) { // it may have ended just before the click
+		return err
+	}
+	return nil
+}
 
 // WatchTask returns a view of a running task's browser that takes no input.
 func (c *Core) WatchTask(id string) (guard.View, error) { return c.tasks.Watch(id) }

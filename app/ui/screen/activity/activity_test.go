@@ -146,6 +146,40 @@ func TestARefusalIsUndoneAndThenAllowed(t *testing.T) {
 	}
 }
 
+func TestARefusedFlowIsUndoneAndThenShared(t *testing.T) {
+	r := newRig(t)
+	folder := t.TempDir()
+	r.Must(os.WriteFile(filepath.Join(folder, "diary.txt"), []byte("private"), 0o600))
+	r.Must(r.Core.EditPolicy("default", func(source []byte) ([]byte, error) { return fmt.Appendf(source, "input = %q\n", folder), nil }))
+	r.call("file_read", args{"path": "in/diary.txt"})
+	fetch := func(n, questions int) tools.Result {
+		t.Helper()
+		result, asked := r.call("fetch", args{"url": fmt.Sprint(r.url, "/", n)})
+		if asked != questions {
+			t.Fatalf("fetch %d put %d questions: %s", n, asked, result.Text())
+		}
+		return result
+	}
+	for n, questions := range []int{1, 1, 1, 0} {
+		fetch(n, questions)
+	}
+	r.Open(activity.New, "t1")
+	r.Tap("Refusals")
+	r.Tap("GET " + r.url + "/3")
+	r.Tap("Let it ask again")
+	r.See("Your refusal is undone")
+	r.Tap("Close")
+	fetch(3, 1)
+	r.Tap("GET " + r.url + "/3")
+	r.Tap("Allow this next time")
+	r.See("[files]", "share_with")
+	r.Tap("Add the rule")
+	r.See("The rule is added")
+	if result := fetch(3, 0); result.Error != nil {
+		t.Error(result.Error)
+	}
+}
+
 func TestOnlyTheBytesThatWereShownAreExported(t *testing.T) {
 	r := newRig(t)
 	report := filepath.Join(r.exports, "report.csv")
@@ -235,7 +269,7 @@ func TestTheListIsSearched(t *testing.T) {
 	field.SetText("nowhere")
 	r.See("Nothing matches")
 	r.Open(activity.New, "t99")
-	r.See("no such task")
+	r.See("Nothing matches")
 
 	r.Speak("ru")
 	r.Open(activity.New, "")

@@ -2,6 +2,7 @@ package activity
 
 import (
 	"context"
+	"errors"
 	"image/color"
 	"slices"
 	"sync/atomic"
@@ -83,11 +84,14 @@ func (p *taskPage) find() {
 			pages.Store(int32(now.Pages + 1))
 			again()
 		}
-		if err != nil {
+		switch {
+		case errors.Is(err, journal.ErrNoTask):
+			p.rows.say(nothingFound())
+		case err != nil:
 			p.rows.say(unreadable(err))
-			return
+		default:
+			p.show(now)
 		}
-		p.show(now)
 	})
 }
 
