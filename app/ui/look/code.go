@@ -28,7 +28,7 @@ func Code(text string) fyne.CanvasObject {
 	text = strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 	c := &code{text: strings.ReplaceAll(plain.Text(text), "\t", "    "), widths: map[rune]float32{}}
 	c.digits = len(strconv.Itoa(strings.Count(c.text, "\n") + 1))
-	c.cell = fyne.MeasureText(strings.Repeat("0", 100), theme.CaptionTextSize(), fyne.TextStyle{Monospace: true})
+	c.cell = fyne.MeasureText(strings.Repeat("0", 100), monoSize, fyne.TextStyle{Monospace: true})
 	c.cell = fyne.NewSize(c.cell.Width/100, c.cell.Height+3)
 	c.face = NewFace(theme.ColorNameInputBackground, theme.ColorNameSeparator, 8)
 	c.sheet = container.New(codeSheet{c})
@@ -87,7 +87,7 @@ func (c *code) cellsOf(r rune) float32 {
 		return 1
 	}
 	if _, known := c.widths[r]; !known {
-		c.widths[r] = max(1, fyne.MeasureText(string(r), theme.CaptionTextSize(), fyne.TextStyle{Monospace: true}).Width/c.cell.Width)
+		c.widths[r] = max(1, fyne.MeasureText(string(r), monoSize, fyne.TextStyle{Monospace: true}).Width/c.cell.Width)
 	}
 	return c.widths[r]
 }
@@ -97,7 +97,7 @@ func (c *code) draw() {
 	first := min(len(c.rows), max(0, int((c.scroll.Offset.Y-codeInset)/c.cell.Height)))
 	count := min(len(c.rows)-first, max(0, int(c.scroll.Size().Height/c.cell.Height))+2)
 	for len(c.sheet.Objects) < 2*count {
-		c.sheet.Objects = append(c.sheet.Objects, &canvas.Text{TextSize: theme.CaptionTextSize(), TextStyle: fyne.TextStyle{Monospace: true}})
+		c.sheet.Objects = append(c.sheet.Objects, &canvas.Text{TextSize: monoSize, TextStyle: fyne.TextStyle{Monospace: true}})
 	}
 	c.sheet.Objects = c.sheet.Objects[:2*count]
 	put := func(object fyne.CanvasObject, words string, color fyne.ThemeColorName, x, y float32) {

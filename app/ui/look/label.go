@@ -54,7 +54,7 @@ func Note(text string) *Label {
 
 // Mono is for addresses, rules and paths.
 func Mono(text string) *Label {
-	return newLabel(text, theme.SizeNameCaptionText, theme.ColorNameForeground, fyne.TextStyle{Monospace: true})
+	return newLabel(text, SizeMono, theme.ColorNameForeground, fyne.TextStyle{Monospace: true})
 }
 
 // Line keeps the label to one line, which ends in an ellipsis if there is no room.

@@ -71,7 +71,14 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	ColorBadBg:                         {0xfde9e7, 0x3d1f1d},
 }
 
+// SizeMono is for monospace text. At 12, Fyne cuts off its underscores.
+const SizeMono fyne.ThemeSizeName = "gatehouse.mono"
+
+const monoSize = 12.5
+
 var sizes = map[fyne.ThemeSizeName]float32{
+	SizeMono: monoSize,
+
 	theme.SizeNameText: 13.5, theme.SizeNameCaptionText: 12, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 21,
 	theme.SizeNameInputRadius: 7, theme.SizeNameSelectionRadius: 7, theme.SizeNameScrollBar: 10, theme.SizeNameInlineIcon: 18,
 }
