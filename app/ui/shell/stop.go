@@ -44,11 +44,11 @@ func (s *Shell) offerToDisconnect() {
 	dismiss = s.front().Sheet(screen.Narrow, say.Text("Everything is stopped"), look.Column(look.Gap,
 		look.Text(say.Text("Every task has ended, and agents can do nothing until you resume.")),
 		look.Text(say.Text("If you fear that an account is at risk, disconnect them all too. You would have to connect each again.")).In(look.ColorMuted)),
+		look.Primary(say.Text("Keep accounts"), func() { dismiss() }),
 		look.Danger(say.Text("Disconnect all accounts"), func() {
 			dismiss()
 			s.disconnect()
-		}),
-		look.Primary(say.Text("Keep accounts"), func() { dismiss() }))
+		}))
 }
 
 // disconnect goes on if the window is closed meanwhile, and opens it again for the outcome.
