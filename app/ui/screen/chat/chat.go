@@ -2,6 +2,7 @@
 package chat
 
 import (
+	"context"
 	"reflect"
 	"time"
 
@@ -60,6 +61,13 @@ func New(env *screen.Env) fyne.CanvasObject {
 	v.show(state)
 
 	go v.follow()
+	// A file that is exported no longer waits.
+	screen.Follow(env, func(context.Context) (struct{}, error) {
+		if state, _ := v.chat.State(); !state.Busy {
+			v.chat.CountFiles()
+		}
+		return struct{}{}, nil
+	}, func(struct{}, error) {})
 	go func() {
 		name, err := v.chat.Model(env.Context)
 		env.Do(func() {
@@ -73,7 +81,7 @@ func New(env *screen.Env) fyne.CanvasObject {
 
 func (v *view) follow() {
 	var split splitter
-	for v.chat.CountFiles(); ; time.Sleep(frame) {
+	for ; ; time.Sleep(frame) {
 		state, changed := v.chat.State()
 		rows := split.rows(state)
 		v.env.Do(func() {

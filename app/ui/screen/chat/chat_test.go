@@ -20,6 +20,7 @@ import (
 	"gatehouse/app/agent/model"
 	"gatehouse/app/agent/model/modeltest"
 	"gatehouse/app/chat"
+	"gatehouse/app/ui/screen"
 	"gatehouse/app/ui/screen/screentest"
 )
 
@@ -93,6 +94,9 @@ func TestAConversationWithAFolder(t *testing.T) {
 	if r.Core.Chat().SetFolder("") == nil || r.Core.Chat().SetPolicy("default") == nil {
 		t.Error("the folder or the policy could be changed in mid-conversation")
 	}
+	r.Tap("Review files")
+	r.See("report.md", "4210")
+	screen.Escape(r.Window.Canvas())
 	r.Tap("Copy answer")
 	if got := fyne.CurrentApp().Clipboard().Content(); got != report {
 		t.Errorf("copied %q", got)
@@ -163,7 +167,7 @@ func (b *browser) OpenURL(address *url.URL) error {
 func TestAnAnswerLoadsNothingAndALinkShowsItsAddressFirst(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was loaded", r.URL) }))
 	defer site.Close()
-	r, _ := start(t, modeltest.Turn{Text: fmt.Sprintf("![chart](%s/a.png) <img src=\"%[1]s/b.png\"> [your bank](%[1]s/?d=secret) [a file](file:///tmp/x) &#x202e;gnp.exe\n\n%s\n\n```js\nif (a) {\n\tb()\n}\n```\nКириллица 日本語",
+	r, _ := start(t, modeltest.Turn{Text: fmt.Sprintf("![chart](%s/a.png) <img src=\"%[1]s/b.png\">\n\n[your bank](%[1]s/?d=secret) [a file](file:///tmp/x) &#x202e;gnp.exe\n\n%s\n\n```js\nif (a) {\n\tb()\n}\n```\nКириллица 日本語",
 		site.URL, strings.Repeat("W", 300))})
 	app := &browser{App: fyne.CurrentApp()}
 	fyne.SetCurrentApp(app)
