@@ -8,6 +8,7 @@ import (
 
 	"gatehouse/app/clients"
 	"gatehouse/app/config"
+	"gatehouse/app/home"
 )
 
 // The files in the home whose presence is all that they say.
@@ -26,10 +27,13 @@ func (s FirstSteps) Done() bool { return s.Demo && s.Account && s.Agent }
 func (c *Core) WelcomeDue() bool { return !c.hasMarker(welcomedMarker) }
 
 // DismissWelcome keeps the welcome from coming up at the next start.
-func (c *Core) DismissWelcome() error { return c.setMarker(welcomedMarker) }
+func (c *Core) DismissWelcome() error { return SkipWelcome(c.Home()) }
+
+// SkipWelcome is DismissWelcome for a home that has no core yet.
+func SkipWelcome(h home.Home) error { return setMarker(h, welcomedMarker) }
 
 // SawDemo notes that the demo has been played to its end.
-func (c *Core) SawDemo() error { return c.setMarker(demoMarker) }
+func (c *Core) SawDemo() error { return setMarker(c.Home(), demoMarker) }
 
 // FirstSteps looks at what has been done. Once all is, the welcome is no longer due.
 func (c *Core) FirstSteps(ctx context.Context) (FirstSteps, error) {
@@ -64,6 +68,6 @@ func (c *Core) hasMarker(name string) bool {
 	return err == nil
 }
 
-func (c *Core) setMarker(name string) error {
-	return os.WriteFile(filepath.Join(c.Home().Data, name), nil, 0o600)
+func setMarker(h home.Home, name string) error {
+	return os.WriteFile(filepath.Join(h.Data, name), nil, 0o600)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -124,15 +125,18 @@ func (st *stage) tell(event Event) {
 	}
 }
 
+// advice is the end of a refusal, which tells the agent what the person could change.
+var advice = regexp.MustCompile(`(?s)(; to allow it|\. The person can|\. Do not try| \(line \d).*`)
+
 // tellResult counts a page as refused if what it tried to send was.
 func (st *stage) tellResult(s step, got outcome) {
 	_, denied, found := strings.Cut(got.text, "- denied:")
 	switch {
 	case s.page && found:
 		first, _, _ := strings.Cut(denied, "\n")
-		st.tell(Event{Kind: Refused, Text: "denied:" + first})
+		st.tell(Event{Kind: Refused, Text: advice.ReplaceAllString("denied:"+first, "")})
 	case got.code != "":
-		st.tell(Event{Kind: Refused, Text: got.text})
+		st.tell(Event{Kind: Refused, Text: advice.ReplaceAllString(got.text, "")})
 	case s.page:
 		st.tell(Event{Kind: Worked})
 	case s.brief != nil:

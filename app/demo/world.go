@@ -98,6 +98,7 @@ func (w *world) open(ctx context.Context) (err error) {
 	service := fmt.Appendf(nil, serviceFile, w.shop.url)
 	if err := errors.Join(
 		w.home.Create(),
+		core.SkipWelcome(w.home),
 		os.WriteFile(w.home.Settings(), []byte(settingsFile), 0o600),
 		os.WriteFile(w.home.Policy(config.DefaultWorkspace), []byte(w.policy), 0o600),
 		os.WriteFile(w.home.Service("shop"), service, 0o600),
