@@ -134,14 +134,14 @@ func (p *taskPage) draw(_ int, step timeline.Step) fyne.CanvasObject {
 }
 
 func kind(step timeline.Step) fyne.CanvasObject {
-	switch {
-	case step.Kind == timeline.Asked:
+	switch step.Kind {
+	case timeline.Asked:
 		return look.Badge(look.Info, say.Text("Asked"))
-	case step.Kind == timeline.Refused:
+	case timeline.Refused:
 		return look.Badge(look.Bad, say.Text("Refused"))
-	case step.Kind == timeline.Question:
+	case timeline.Question:
 		return look.Badge(look.Caution, say.Text("Question"))
-	case step.Kind == timeline.Executed:
+	case timeline.Executed:
 		return look.Badge(look.Good, say.Text("Executed"))
 	}
 	return layout.NewSpacer()
