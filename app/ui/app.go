@@ -32,7 +32,8 @@ func newApp() fyne.App {
 func newDesktop(trayPossible bool) shell.Desktop {
 	a := newApp()
 	desktop := shell.Desktop{
-		App: a, Notify: func(*fyne.Notification) {}, HearKeys: hearKeys, OnUI: fyne.Do, FreeMemory: freeMemory, Quit: a.Quit,
+		App: a, Notify: func(*fyne.Notification) {}, HearKeys: hearKeys, OnUI: fyne.Do,
+		FreeMemory: freeMemory, Doze: doze, Quit: a.Quit,
 	}
 	if panel, ok := a.(shell.Panel); ok && trayPossible {
 		desktop.Tray = shell.NewTray(panel, a.Quit)

@@ -33,6 +33,7 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 	f := &fixture{Rig: screentest.New(t, files)}
 	desktop := Desktop{
 		App: fyne.CurrentApp(), Tray: NewTray(f, func() {}), FreeMemory: func() {}, Quit: func() { f.quit = true },
+		Doze:     func(context.Context) {},
 		Notify:   func(n *fyne.Notification) { f.notifications = append(f.notifications, n) },
 		HearKeys: func(w fyne.Window, _ func(fyne.KeyName, fyne.KeyModifier) bool) { f.Window = w },
 	}

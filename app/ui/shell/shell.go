@@ -40,7 +40,9 @@ type Desktop struct {
 	OnUI func(func())
 	// FreeMemory gives back to the system what is no longer used.
 	FreeMemory func()
-	Quit       func()
+	// Doze may slow the UI thread until ctx ends. It is called while nothing is on screen.
+	Doze func(ctx context.Context)
+	Quit func()
 }
 
 // Shell shows a core. But for Follow, its methods belong to the UI thread.
@@ -104,37 +106,30 @@ func (s *Shell) Follow(ctx context.Context, open bool) {
 	}
 	// The dialogs begin last, so that the window never opens over one.
 	go s.questions.Follow(ctx)
-	for untidy := true; ctx.Err() == nil; idle = update() {
-		untidy = s.wait(ui, changed, idle && untidy)
+	for ; ctx.Err() == nil; idle = update() {
+		s.wait(ui, changed, idle)
 	}
 }
 
-// wait returns when it is time for another look, and reports whether that is because of
-// news. If tidy is set and there is none for a while, it frees memory meanwhile.
-func (s *Shell) wait(ui *screen.Env, changed <-chan struct{}, tidy bool) (news bool) {
-	ctx := ui.Context
+// wait returns when it is time for another look. If the app stays idle meanwhile, it frees memory and dozes.
+func (s *Shell) wait(ui *screen.Env, changed <-chan struct{}, idle bool) {
+	ctx, wake := context.WithTimeout(ui.Context, stale)
+	defer wake()
 	select {
 	case <-ctx.Done():
 	case <-time.After(rest):
 	}
-	var settled <-chan time.Time
-	if tidy {
-		settled = time.After(settle)
-	}
-	for late := time.After(stale); ; {
-		select {
-		case <-changed:
-			return true
-		case <-s.inbox.changed:
-			return true
-		case <-settled:
+	if idle {
+		defer time.AfterFunc(settle, func() {
 			ui.Do(s.dropFonts)
 			s.desktop.FreeMemory()
-		case <-late:
-			return false
-		case <-ctx.Done():
-			return false
-		}
+			s.desktop.Doze(ctx)
+		}).Stop()
+	}
+	select {
+	case <-changed:
+	case <-s.inbox.changed:
+	case <-ctx.Done():
 	}
 }
 
@@ -192,6 +187,7 @@ func (s *Shell) Open(name screen.Name, subject string) {
 		}
 		s.window, s.wasOpen = newWindow(s), true
 		s.window.open(name, subject)
+		s.inbox.wake() // which ends a doze
 		s.window.Show()
 		s.desktop.HearKeys(s.window.Window, s.window.hear)
 		return
