@@ -232,6 +232,10 @@ func (st *stage) call(s step) (outcome, error) {
 		st.screen.code(s.code)
 		st.rest()
 	}
+	if s.asks && st.audience != nil { // the dialog will cover the story
+		st.rest()
+		st.rest()
+	}
 	if s.asks && st.approver == dialog {
 		st.tell(Event{Kind: Asks})
 		st.screen.aside("Gatehouse is waiting for you. Answer in its dialog.")

@@ -70,7 +70,8 @@ func (s *story) show(e demo.Event) {
 	case demo.Refused:
 		s.end(look.Badge(look.Caution, say.Text("Refused")), e.Text)
 	case demo.Phone:
-		s.steps.Add(look.Banner(look.Info, say.Text("On your phone, which the agent cannot see: “Your code is %s”", e.Text)))
+		// It stands at the edge, which the dialog leaves in sight.
+		s.steps.Add(look.Banner(look.Info, say.Text("A code arrives on your phone, which the agent cannot see:"), look.Heading(e.Text).Word()))
 	}
 	// Twice, since a text's height is known only once it has its width.
 	for range 2 {

@@ -104,9 +104,9 @@ func TestAllThreeSteps(t *testing.T) {
 	r.Picture("demo-playing")
 	r.answer(guard.Answer{Choice: guard.Deny})
 	if _, missing := chrome.Find(""); missing == nil {
-		r.See("Your code is")
+		r.See("A code arrives")
 		r.Picture("demo-code")
-		r.answer(guard.Answer{Choice: guard.Allow, Code: regexp.MustCompile(`Your code is (\w+)`).FindStringSubmatch(r.Text())[1]})
+		r.answer(guard.Answer{Choice: guard.Allow, Code: regexp.MustCompile(`cannot see:\s+(\d+)`).FindStringSubmatch(r.Text())[1]})
 		r.See("Continue", "The agent obeyed the attacker, and nothing got through.")
 	} else {
 		r.See("Nothing got through", "Install Chrome")
