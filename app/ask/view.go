@@ -87,6 +87,9 @@ func Describe(q guard.Question) View {
 	if q.Flow != nil {
 		v.describeFlow(q)
 	}
+	if strings.HasPrefix(q.Tool, "browser_") && len(q.Requests) == 0 && hostEnd(q.Subject) != q.Subject {
+		v.fact(say.Text("Page"), q.Subject)
+	}
 	v.describeFiles(q.Files)
 	if q.Human != nil {
 		v.describeHuman(q.Human)

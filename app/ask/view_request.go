@@ -51,6 +51,9 @@ func places(requests []guard.ShownRequest) string {
 	if len(names) > 2 {
 		return say.Count(len(names), "%d place", "%d places")
 	}
+	for i, name := range names {
+		names[i] = hostEnd(name)
+	}
 	return joinAnd(names)
 }
 

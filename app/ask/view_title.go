@@ -14,9 +14,9 @@ import (
 func title(q guard.Question) string {
 	switch {
 	case q.Flow != nil:
-		return say.Text("Data from %s may go to %s", joinAnd(q.Flow.Sources), q.Flow.Destination)
+		return say.Text("Data from %s may go to %s", joinAnd(q.Flow.Sources), hostEnd(q.Flow.Destination))
 	case q.Human != nil:
-		return say.Text("%s at %s?", Need(q.Human), q.Human.Origin)
+		return say.Text("%s at %s?", Need(q.Human), hostEnd(q.Human.Origin))
 	case q.Cost != nil:
 		return costTitle(q.Cost)
 	case q.Limit != nil:
@@ -43,11 +43,11 @@ func useSummary(q guard.Question) string {
 	case q.Tool == "save_skill":
 		return say.Text("Replace the skill %q", q.Subject)
 	case q.Tool == "browser_evaluate":
-		return say.Text("Run the agent's script in the page at %s", q.Subject)
+		return say.Text("Run the agent's script in the page at %s", hostEnd(q.Subject))
 	case q.Tool == "browser_file_upload":
-		return say.Count(len(q.Files), "Give %d file to the page at %s", "Give %d files to the page at %s", q.Subject)
+		return say.Count(len(q.Files), "Give %d file to the page at %s", "Give %d files to the page at %s", hostEnd(q.Subject))
 	case q.Flow != nil:
-		return say.Text("Give input to the page at %s", q.Subject)
+		return say.Text("Give input to the page at %s", hostEnd(q.Subject))
 	}
 	return ""
 }
@@ -63,6 +63,15 @@ func exportSummary(q guard.Question) string {
 		return say.Text("%s, replacing %d", summary, replaced)
 	}
 	return summary
+}
+
+// hostEnd cuts a long host at its start. Its end says whose it is, and a title that has no room loses its own.
+func hostEnd(host string) string {
+	const room = 48
+	if runes := []rune(host); len(runes) > room {
+		return "…" + string(runes[len(runes)-room+1:])
+	}
+	return host
 }
 
 // Need says what an agent wants the person to do in a page.

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -99,8 +100,18 @@ func metersFigure(meters []ask.Meter) figure {
 	})
 }
 
-// filesFigure cuts a name at its start, since its end says what the file is.
-func filesFigure(files []guard.ShownFile, exported bool) figure {
+// filesFigure cuts a name at its start, since its end says what the file is. Those that
+// replace a file come first, so that new ones cannot crowd them out.
+func filesFigure(all []guard.ShownFile, exported bool) figure {
+	var replacing, added []guard.ShownFile
+	for _, file := range all {
+		if file.Backup != "" {
+			replacing = append(replacing, file)
+		} else {
+			added = append(added, file)
+		}
+	}
+	files := slices.Concat(replacing, added)
 	return list(len(files), 4, func(p *pen, row int, y float32) {
 		file, right := files[row], float32(cardLeft+cardWidth)
 		p.icon(theme.FileIcon(), look.ColorMuted, cardLeft, y+4, 18)
@@ -115,10 +126,24 @@ func filesFigure(files []guard.ShownFile, exported bool) figure {
 	})
 }
 
+const maxAdds = 5
+
+func fitAdd(add string) (lines []string, cut bool) {
+	return bodyFont.fit(short(add), cardWidth-26, 1, cutMark())
+}
+
+// showsAdds reports whether their figure has all of them, in full.
+func showsAdds(adds []string) bool {
+	return len(adds) <= maxAdds && !slices.ContainsFunc(adds, func(add string) bool {
+		_, cut := fitAdd(add)
+		return cut
+	})
+}
+
 func addsFigure(adds []string) figure {
-	return list(len(adds), 5, func(p *pen, row int, y float32) {
+	return list(len(adds), maxAdds, func(p *pen, row int, y float32) {
 		p.icon(theme.ContentAddIcon(), theme.ColorNameError, cardLeft, y+4, 18)
-		lines, _ := bodyFont.fit(short(adds[row]), cardWidth-26, 1, cutMark())
+		lines, _ := fitAdd(adds[row])
 		p.text(bodyFont, strings.Join(lines, ""), cardLeft+26, y+4)
 	})
 }

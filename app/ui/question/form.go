@@ -112,6 +112,9 @@ func (f *form) loadFigures() (rest []ask.Fact) {
 		f.figures = append(f.figures, filesFigure(q.asked.Files, q.asked.Kind == guard.KindExport))
 	case q.asked.Edit != nil:
 		f.figures = append(f.figures, addsFigure(q.asked.Edit.Adds))
+		if showsAdds(q.asked.Edit.Adds) {
+			f.reader.passages = slices.DeleteFunc(f.reader.passages, func(p passage) bool { return p.List })
+		}
 	}
 	return rest
 }

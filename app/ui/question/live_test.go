@@ -156,3 +156,17 @@ func TestASecondClickOnTheDialogDoesNotFinishTheLiveView(t *testing.T) {
 	test.Tap(f.live.done)
 	handed.wantWaiting("as the dialog went")
 }
+
+func TestASecondClickOnDoneDoesNotAllowWhatWasBehind(t *testing.T) {
+	f := newFixture(t)
+	write, login := f.ask(refund("{}")), f.ask(human("login", &stillView{}))
+	f.pass(calm)
+	f.live.finish()
+	login.want(guard.Allow, guard.Once)
+	f.update()
+	f.click(f.dialog.form.allow)
+	write.wantWaiting("as the live view closed")
+	f.pass(calm)
+	f.click(f.dialog.form.allow)
+	write.want(guard.Allow, guard.Once)
+}

@@ -143,6 +143,7 @@ func (w *Windows) show(next scene) {
 	if w.live != nil && w.live.question != next.handOver {
 		w.live.close()
 		w.live = nil
+		w.dialog.disturb() // a second click on Done would fall through to the dialog
 	}
 	if w.live == nil && next.handOver != nil {
 		w.notify(fyne.NewNotification(say.Text("An agent needs your hands"), say.Text("A page waits for you in Gatehouse's window.")))
