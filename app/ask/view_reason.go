@@ -24,9 +24,9 @@ func why(reason string) string {
 // reasons is keyed by the journal's words. A test fails if their source rewords one.
 func reasons() map[string]string {
 	return map[string]string{
-		"this is not one of the service's reads, so it is a write, about which the person is asked": say.Text("you approve writes to this service"),
+		"this is not one of the service's reads, so it is a write, about which the person is asked": say.Text("writes to this service need your approval"),
 
-		"this is one of the service's reads, about which the person is asked": say.Text("you approve reads from this service"),
+		"this is one of the service's reads, about which the person is asked": say.Text("reads from this service need your approval"),
 
 		"no rule covers this request, so the person is asked": say.Text("none of your rules covers this"),
 
@@ -50,7 +50,7 @@ func reasons() map[string]string {
 
 		"this task did not create it, and later tasks will run the new code": say.Text("this task did not create it, and later tasks will run the new code"),
 
-		"it allows more than the version in force": say.Text("it allows more than you do now"),
+		"it allows more than the version in force": say.Text("it allows more than is allowed now"),
 
 		"its last task was stopped, and it has made a new call": say.Text("its last task was stopped, and it has made a new call"),
 

@@ -31,3 +31,12 @@ func TestNewFilesDoNotHideOneThatIsReplaced(t *testing.T) {
 	f.ask(q)
 	f.wantText(&f.dialog.form.sheet, "replaces a filetotals.csv")
 }
+
+func TestWideLettersDoNotPushAHostsEndOutOfTheTitle(t *testing.T) {
+	f, q := newFixture(t), samples(usual)["script"]
+	q.Subject = "https://bank.example." + strings.Repeat("m", 60) + ".b.example"
+	f.ask(q)
+	if title := strings.Join(f.dialog.form.title, ""); !strings.HasSuffix(title, ".b.example?") {
+		t.Errorf("the title is %q", title)
+	}
+}

@@ -78,13 +78,23 @@ func newForm(allow, deny, stop, forget func(), choose func(scope int)) *form {
 func (f *form) load(q *question) {
 	f.question, f.figures, f.facts, f.meanings, f.scopes, f.code = q, nil, nil, nil, nil, nil
 	f.reader.passages, f.reader.top = slices.Clone(q.passages), 0
-	f.title = f.fit(titleFont, say.Text("Question"), q.Title, formWidth-titleLeft-margin, 2)
+	f.loadTitle()
 	f.loadFacts(f.loadFigures())
 	for i, option := range q.Scopes {
 		f.meanings = append(f.meanings, f.fit(smallFont, option.Label, option.Meaning, innerWidth, 2))
 		f.scopes = append(f.scopes, newButton(option.Label, plainButton, func() { f.choose(i) }))
 	}
 	f.setScope(0)
+}
+
+// loadTitle cuts a long title in the middle, since its end says where something goes.
+func (f *form) loadTitle() {
+	const width = formWidth - titleLeft - margin
+	title := f.question.Title
+	f.title = f.fit(titleFont, say.Text("Question"), title, width, 2)
+	if len(f.title) == 2 && f.title[0]+f.title[1] != title {
+		f.title[1] = titleFont.tail(title[len(f.title[0]):], width)
+	}
 }
 
 // loadFigures returns the facts that no figure shows.
