@@ -44,7 +44,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameButton:              {0xe3e6ec, 0x33373f},
 	theme.ColorNameDisabledButton:      {0xeceef2, 0x25282e},
 	theme.ColorNameInputBackground:     {0xffffff, 0x121317},
-	theme.ColorNameInputBorder:         {0xcfd4dc, 0x434854},
+	theme.ColorNameInputBorder:         {0xbcc3ce, 0x4d5361},
 	theme.ColorNameSeparator:           {0xe3e6ec, 0x33373f},
 	theme.ColorNameDisabled:            {0x9aa1ad, 0x6b7280},
 	theme.ColorNamePlaceHolder:         {0x6b7280, 0x8b93a1},
