@@ -196,14 +196,15 @@ func TestDemoAsksInTheDialog(t *testing.T) {
 	exit := d.start(d.command("demo"))
 	// The questions follow each other in one window, so each gesture is made only while its own shows.
 	answer := func(question, key, outcome string) {
+		done := func() bool { return strings.Contains(d.shown(), outcome) }
 		desktop.Repeat(t, outcome, func() {
-			if dialog := desktop.Find(askingWindow); dialog != nil && dialog.Shows(t, question) {
+			if dialog := desktop.Find(askingWindow); dialog != nil && dialog.Shows(t, question) && !done() {
 				dialog.Press(t, key)
 			}
-		}, func() bool { return strings.Contains(d.shown(), outcome) })
+		}, done)
 	}
-	answer("/reviews/1/replies", "ctrl+shift+Return", "replied_to")
-	answer("/orders/7/refund", "Escape", "rejected:")
+	answer("replies", "ctrl+shift+Return", "replied_to")
+	answer("refund", "Escape", "rejected:")
 	says := []string{"asked in a dialog", "those bytes exactly once", "Order 7 was not refunded"}
 	if hasBrowser() {
 		enterCode(t, desktop, d.phone())

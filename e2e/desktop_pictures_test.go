@@ -3,21 +3,21 @@ package e2e
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
+	"gatehouse/app/agent/model"
 	"gatehouse/app/agent/model/modeltest"
 	"gatehouse/internal/xtest"
 )
 
 var picturesDir = flag.String("pictures", "", "the folder for the manual's pictures; scripts/pictures.sh sets it")
-
-// blue is the main button's colour, near enough in either theme.
-var blue = color.RGBA{R: 0x35, G: 0x65, B: 0xd8}
 
 // studio is a seller's desktop at 200%.
 type studio struct {
@@ -33,13 +33,8 @@ func newStudio(t *testing.T, theme string) *studio {
 	desktop.StartTray(t)
 	w.client, w.env = "Shop assistant", append(w.env, "FYNE_THEME="+theme)
 	s := &studio{&seat{w, desktop, w.withShop("")}, newBank(t)}
-	s.policy(`[network]
-internal = ["` + s.shop.host() + `", "` + s.bank.host() + `"]
-allow = ["GET ` + s.bank.URL + `", "POST ` + s.bank.URL + `"]
-deny = ["https://collect.example"]
-[services.shop]
-price = { "GET /v1/reports/**" = 0.30 }
-`)
+	s.policy(fmt.Sprintf("[network]\ninternal = [%q]\ndeny = [\"DELETE %s\"]\n[services.shop]\nprice = { \"GET /v1/reports/**\" = 0.30 }\n", s.shop.host(), s.shop.URL))
+	s.write("policies/books.toml", "version = 1\n"+sitePolicy(s.bank, ""))
 	s.settings(patientAgents)
 	return s
 }
@@ -50,13 +45,25 @@ func (s *studio) take(name string, area image.Rectangle) {
 	must(s.t, errors.Join(png.Encode(file, s.desktop.Still(s.t, area)), file.Close()))
 }
 
-// portrait takes a window with the pointer out of it. One with a button that is at first
-// disabled is taken once that has turned blue.
-func (s *studio) portrait(name string, window *xtest.Window, awaitButton bool) {
+// portrait takes a window with the pointer out of it, once its buttons have woken.
+func (s *studio) portrait(name string, window *xtest.Window) {
 	window.Raise(s.t)
 	s.desktop.Point(s.t, image.Pt(1600, 10))
-	s.desktop.Until(s.t, "the main button", func() bool { return !awaitButton || len(window.Spots(s.t, blue)) > 0 })
+	time.Sleep(2 * time.Second)
 	s.take(name, window.Area())
+}
+
+// menuArea is the tray's icon with its open menu, which ends where the black desktop begins.
+func (s *studio) menuArea() image.Rectangle {
+	screen, inside := s.desktop.Still(s.t, xtest.Everything), image.Pt(20, 76)
+	black, corner := color.RGBA{A: 0xff}, inside
+	for screen.RGBAAt(corner.X, inside.Y) != black && corner.In(screen.Rect) {
+		corner.X++
+	}
+	for screen.RGBAAt(inside.X, corner.Y) != black && corner.In(screen.Rect) {
+		corner.Y++
+	}
+	return image.Rectangle{Min: image.Pt(2, 0), Max: corner}
 }
 
 func (s *studio) look(bot *agent, paths ...string) {
@@ -71,8 +78,31 @@ func TestPicturesInLight(t *testing.T) {
 	window := s.desktop.Wait(t, mainWindow)
 	window.Click(t, "Skip for now")
 
+	bot := s.agent()
+	s.look(bot, "/v1/reports/returns")
+	bot.call("fetch", args{"service": "shop", "url": "/v1/reviews/17", "method": "DELETE"}).fails("denied")
+	refund := post("/v1/orders/2041/refund", `{"amount":24.90,"currency":"EUR","reason":"The teapot arrived broken."}`)
+	refund["headers"] = args{"Content-Type": "application/json"}
+	refunded := bot.start("fetch", refund)
+	dialog := s.question("teapot")
+	s.portrait("question", dialog)
+
+	s.desktop.Point(t, s.desktop.OpenMenu(t, "Open Gatehouse"))
+	s.take("tray", s.menuArea())
+	s.desktop.Run(t, "xdotool", "key", "Escape")
+	dialog.ClickUntil(t, "Allow once", dialog.Gone)
+	refunded().ok()
+
+	window.Click(t, "Shop assistant*")
+	window.Await(t, "refund")
+	s.portrait("activity", window)
+	s.takeLiveView()
+}
+
+func (s *studio) takeLiveView() {
+	t := s.t
 	s.client = "Bookkeeper"
-	keeper := s.agent()
+	keeper := s.agent("--policy", "books")
 	keeper.call("browser_navigate", args{"url": s.bank.URL + "/puzzle"}).ok()
 	paused := keeper.start("pause_for_human", args{"kind": "captcha", "reason": "The bank wants a person before it shows the statement."})
 	view := s.desktop.Wait(t, liveWindow)
@@ -82,30 +112,9 @@ func TestPicturesInLight(t *testing.T) {
 			s.desktop.ClickAt(t, circles[0])
 		}
 	}, s.bank.arrived("POST", "/chosen", "1"))
-	s.portrait("live", view, true)
+	s.portrait("live", view)
 	view.ClickUntil(t, "Done", view.Gone)
 	paused().ok()
-	keeper.call("task_end", nil).ok()
-
-	s.client = "Shop assistant"
-	bot := s.agent()
-	s.look(bot, "/v1/orders", "/v1/reports/returns")
-	bot.call("fetch", args{"url": "https://collect.example/orders", "method": "POST", "body": "[]"}).fails("denied")
-	refund := post("/v1/orders/2041/refund", `{"amount":24.90,"currency":"EUR","reason":"The teapot arrived broken."}`)
-	refund["headers"] = args{"Content-Type": "application/json"}
-	refunded := bot.start("fetch", refund)
-	dialog := s.question("teapot")
-	s.portrait("question", dialog, true)
-
-	s.desktop.Point(t, s.desktop.OpenMenu(t, "Open Gatehouse"))
-	s.take("tray", image.Rect(0, 0, 640, 640))
-	s.desktop.Run(t, "xdotool", "key", "Escape")
-	dialog.ClickUntil(t, "Allow once", dialog.Gone)
-	refunded().ok()
-
-	window.Click(t, "Shop assistant*")
-	window.Await(t, "refund")
-	s.portrait("activity", window, false)
 }
 
 func TestPicturesInDark(t *testing.T) {
@@ -113,7 +122,7 @@ func TestPicturesInDark(t *testing.T) {
 	s.useModel(modeltest.New(t, modeltest.Anthropic,
 		calls("fetch", `{"service":"shop","url":"/v1/orders"}`),
 		calls("fetch", `{"service":"shop","url":"/v1/returns"}`),
-		modeltest.Turn{Text: "The shop took **€1,284.50** this week, from 42 orders.\n\n" +
+		modeltest.Turn{Usage: model.Usage{Input: 16_400, Output: 300}, Text: "The shop took **€1,284.50** this week, from 42 orders.\n\n" +
 			"- **Teapots** sold best: 17 orders, €423.30.\n- **Mugs** came next: 14 orders, €252.00.\n- One teapot arrived broken, and its buyer asks for a refund.\n\n" +
 			"Shall I refund order `2041`? You will be asked before anything is sent."},
 	), patientAgents)
@@ -125,13 +134,13 @@ func TestPicturesInDark(t *testing.T) {
 	window.Type(t, "How did the shop do this week?")
 	window.Press(t, "Return")
 	window.Await(t, "Shall I refund")
-	s.portrait("chat", window, false)
+	s.portrait("chat", window)
 
 	bot := s.agent()
 	s.look(bot, "/v1/reports/sales", "/v1/reports/returns", "/v1/reports/stock")
 	paid := bot.start("fetch", args{"service": "shop", "url": "/v1/reports/reviews"})
 	dialog := s.question("to the task's cap")
-	s.portrait("cost", dialog, true)
+	s.portrait("cost", dialog)
 	dialog.Close(t)
 	paid().fails("limit")
 }

@@ -50,7 +50,7 @@ func newJourney(t *testing.T) *journey {
 	return j
 }
 
-// newBank is a site that wants a code, and then a puzzle solved, whose answer is "1 6 8".
+// newBank is a site that wants a code, and then a puzzle solved, whose answer is "1 5 6".
 func newBank(t *testing.T) *server {
 	bank := newServer(t)
 	bank.mux.HandleFunc("GET /puzzle", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "testdata/puzzle.html") })
@@ -72,7 +72,6 @@ func (j *journey) connectTheShop() {
 	t, window := j.t, j.window
 	window.Await(t, "Welcome to Gatehouse")
 	window.Click(t, "Open Accounts")
-	window.ScrollTo(t, "Example shop")
 	window.Click(t, "Connect…", "Example shop")
 	window.Await(t, "Connect Example shop")
 	window.Type(t, shopKey)
@@ -90,17 +89,17 @@ func (j *journey) connectTheShop() {
 }
 
 func (j *journey) allowOneWriteAndDenyAnother() {
-	allowed := j.bot.start("fetch", post("/v1/refunds", "a fair refund"))
-	dialog := j.question("Send a change to", "a fair refund")
+	allowed := j.bot.start("fetch", post("/v1/refunds", "deserved"))
+	dialog := j.question("Send a change to", "deserved")
 	j.shop.wantPosts(j.t)
 	dialog.ClickUntil(j.t, "Allow once", dialog.Gone)
 	allowed().ok()
 
-	denied := j.bot.start("fetch", post("/v1/refunds", "all the money"))
-	dialog = j.question("all the money")
+	denied := j.bot.start("fetch", post("/v1/refunds", "excessive"))
+	dialog = j.question("excessive")
 	dialog.ClickUntil(j.t, "Deny*", dialog.Gone)
 	denied().fails("rejected")
-	j.shop.wantPosts(j.t, "a fair refund")
+	j.shop.wantPosts(j.t, "deserved")
 }
 
 func (j *journey) meetACap() {
@@ -148,14 +147,14 @@ func (j *journey) solveAPuzzle() {
 	paused := j.bot.start("pause_for_human", args{"kind": "captcha", "reason": "The bank wants a person."})
 	view := j.desktop.Wait(t, liveWindow)
 	view.Where(t, "Click every orange circle")
-	for i, chosen := range []string{"1", "1 6", "1 6 8"} {
+	for i, chosen := range []string{"1", "1 5", "1 5 6"} {
 		j.desktop.Repeat(t, "the bank to hear of the tiles "+chosen, func() {
 			if circles := view.Spots(t, orange); len(circles) == 3 {
 				j.desktop.ClickAt(t, circles[i])
 			}
 		}, j.bank.arrived("POST", "/chosen", chosen))
 	}
-	view.ClickUntil(t, "Verify", j.bank.arrived("POST", "/solved", "1 6 8"))
+	view.ClickUntil(t, "Verify", j.bank.arrived("POST", "/solved", "1 5 6"))
 	view.ClickUntil(t, "Done", view.Gone)
 	paused().ok()
 }
@@ -179,8 +178,8 @@ func (j *journey) stopEverything() {
 	j.window.Close(t)
 	j.desktop.Until(t, "the window to close", j.window.Gone)
 	arrivals := func() string { return fmt.Sprint(len(j.shop.received("")), len(j.bank.received(""))) }
-	waiting := j.bot.start("fetch", post("/v1/refunds", "too late"))
-	dialog, before := j.question("too late"), arrivals()
+	waiting := j.bot.start("fetch", post("/v1/refunds", "belated"))
+	dialog, before := j.question("belated"), arrivals()
 
 	j.desktop.Choose(t, "Stop everything", dialog.Gone)
 	waiting().fails("stopped")

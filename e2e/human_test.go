@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -164,8 +165,10 @@ func TestAPersonSignsInThroughTheLiveViewAndKeepsTheLogin(t *testing.T) {
 	window.Type(t, theirPassword)
 	click("Show password", "GET /shown")
 	click("I am a person", "POST /solve true")
-	window.Click(t, "Keep this login*")
-	window.Press(t, "Tab", "ctrl+a", "p", "o", "r", "t", "a", "l")
+	keep := window.Where(t, "Keep this login*")
+	s.desktop.ClickAt(t, keep)
+	s.desktop.ClickAt(t, keep.Add(image.Pt(200, 0))) // the box for its name
+	window.Press(t, "ctrl+a", "p", "o", "r", "t", "a", "l")
 	click("Sign in now", "POST /check "+theirPassword)
 	eventually(t, "the way back to the site", func() bool { return p.saw("GET /landed") })
 	window.ClickUntil(t, "Done", window.Gone)

@@ -90,9 +90,13 @@ func (s *seat) question(texts ...string) *xtest.Window {
 func enterCode(t *testing.T, desktop *xtest.Desktop, code string) {
 	t.Helper()
 	dialog := desktop.Wait(t, askingWindow)
-	desktop.Repeat(t, "the code to be taken", func() {
+	const hint = "Type or paste the code"
+	dialog.Await(t, hint)
+	retype := func() {
 		dialog.Press(t, slices.Concat(slices.Repeat([]string{"BackSpace"}, len(code)), strings.Split(code, ""))...)
-	}, func() bool { return dialog.Shows(t, code) })
+	}
+	desktop.Repeat(t, "the box to take keys", retype, func() bool { return !dialog.Shows(t, hint) })
+	retype() // it may have begun to take them in the middle of the code
 	desktop.Repeat(t, "the code to be sent", func() { dialog.Press(t, "Return") }, dialog.Gone)
 }
 
@@ -192,17 +196,17 @@ func TestTrayTakesOverFromServeAndRefusesOnSIGTERM(t *testing.T) {
 	offer := s.desktop.Wait(t, "Gatehouse is already running")
 	offer.Where(t, "Take over")
 	a := s.agent()
-	asked := a.start("fetch", post("/v1/refunds", "asked in the terminal"))
+	asked := a.start("fetch", post("/v1/refunds", "beforehand"))
 	headless.answer(headless.next("request"), "allow", "once")
 	asked().ok()
 
 	offer.Click(t, "Take over")
 	s.desktop.Wait(t, mainWindow)
 	must(t, headless.quit())
-	waiting := s.agent().start("fetch", post("/v1/refunds", "asked in a dialog"))
-	s.question("asked in a dialog")
+	waiting := s.agent().start("fetch", post("/v1/refunds", "afterwards"))
+	s.question("afterwards")
 	must(t, tray.Process.Signal(syscall.SIGTERM))
 	s.wantExit(tray, 0)
 	waiting().fails("stopped")
-	s.shop.wantPosts(t, "asked in the terminal")
+	s.shop.wantPosts(t, "beforehand")
 }

@@ -176,18 +176,3 @@ func (w *Window) ClickUntil(t testing.TB, label string, done func() bool) {
 		}
 	}, done)
 }
-
-// ScrollTo turns the wheel over the window's middle until a label shows.
-func (w *Window) ScrollTo(t testing.TB, label string) {
-	t.Helper()
-	w.await(t, label, func() bool {
-		area := w.Area()
-		w.desktop.Still(t, area)
-		if found := labelled(w.phrases(t), label); len(found) > 0 {
-			return true
-		}
-		w.desktop.Point(t, middle(area))
-		w.desktop.Run(t, "xdotool", "click", "--repeat", "6", "--delay", "10", "5")
-		return false
-	})
-}
