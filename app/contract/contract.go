@@ -109,7 +109,7 @@ func flows(rules *policies.Rules) (terms []Term) {
 	p := rules.Policy
 	share := func(source string, with []string) {
 		var places []string
-		for _, entry := range with {
+		for _, entry := range widestFirst(with) {
 			if strings.Contains(entry, "://") {
 				places = append(places, place(entry))
 			} else {
@@ -133,9 +133,9 @@ func flows(rules *policies.Rules) (terms []Term) {
 	share(say.Text("your private network"), p.Network.ShareWith)
 	share(say.Text("your folder"), p.Files.ShareWith)
 	if terms == nil {
-		return []Term{ruling(policies.Ask, say.Text("Taking data out of the account, folder or private site that it came from"))}
+		return []Term{ruling(p.Network.Unlisted, say.Text("Taking data out of the account, folder or private site that it came from"))}
 	}
-	return append(terms, ruling(policies.Ask, say.Text("Taking private data anywhere else")))
+	return append(terms, ruling(p.Network.Unlisted, say.Text("Taking private data anywhere else")))
 }
 
 func files(p *policies.Policy) []Term {
@@ -161,7 +161,9 @@ func files(p *policies.Policy) []Term {
 
 func tools(p *policies.Policy) (terms []Term) {
 	if p.Browser.PageLoad {
-		terms = append(terms, ruling(policies.Allow, say.Text("A page loading what it needs from other sites")))
+		terms = append(terms,
+			ruling(policies.Allow, say.Text("A page loading what it needs from other sites")),
+			ruling(policies.Allow, say.Text("A page sending to its own site, until the agent acts there or is signed in")))
 	}
 	terms = append(terms,
 		ruling(p.Browser.Evaluate, say.Text("Running the agent's own code in a page")),

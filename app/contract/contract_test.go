@@ -40,11 +40,16 @@ func TestAPolicyIsWorded(t *testing.T) {
 		`services.shop.deny = ["DELETE /**"]`:      "Account: The shop|Allowed: Reading from the account|Asks you: Changing|Refused: Deleting at any address of the service",
 		`services.shop.private = false`:            "Allowed: From The shop to anywhere",
 		`services.gone = {}`:                       "No service has this name",
-		"[files]\nshare_with = ['https://a.com']":  "Allowed: From your folder to a.com|Asks you: Taking private data anywhere else",
+		"[files]\nshare_with = ['https://a.com']":  "Allowed: From your folder to a.com|Refused: Taking private data anywhere else",
 		`tools.deny = ["browser_*"]`:               "Refused: Using these tools: browser_*",
+		`network.unlisted = "ask"`:                 "Asks you: Taking data out",
+		`browser.page_load = "allow"`:              "Allowed: A page sending to its own site",
+		`network.allow = ["POST https://*:*"]`:     "Allowed: Sending (POST) to any public website (*:*)",
 		`limits.time = "90m"`:                      "at most 90 minutes",
 
 		"network.allow = [" + strings.Join(many, ",") + "]": "Allowed: 480 more rules",
+
+		"network.allow = [" + strings.Join(many, ",") + ", '* https://*']": "Allowed: Anything at any public website",
 	} {
 		var text strings.Builder
 		for _, section := range Of(rulesOf(t, source)) {

@@ -17,7 +17,7 @@ const maxListed = 20
 // patterns words a table's lists.
 func patterns(allow, ask, deny policies.Patterns) (terms []Term) {
 	for i, verdict := range []policies.Verdict{policies.Allow, policies.Ask, policies.Deny} {
-		all := []policies.Patterns{allow, ask, deny}[i].Strings()
+		all := widestFirst([]policies.Patterns{allow, ask, deny}[i].Strings())
 		for _, pattern := range all[:min(len(all), maxListed)] {
 			terms = append(terms, ruling(verdict, action(pattern)))
 		}
@@ -26,6 +26,25 @@ func patterns(allow, ask, deny policies.Patterns) (terms []Term) {
 		}
 	}
 	return terms
+}
+
+// widestFirst orders a list that will be cut, so that its widest entries are not among those that are only counted.
+func widestFirst(entries []string) []string {
+	if len(entries) <= maxListed {
+		return entries
+	}
+	rank := func(entry string) int {
+		switch {
+		case strings.Contains(entry, "://*."):
+			return 1
+		case strings.Contains(entry, "://*"): // any host
+			return 0
+		case strings.Contains(entry, "*"):
+			return 2
+		}
+		return 3
+	}
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b string) int { return rank(a) - rank(b) })
 }
 
 // precedence explains rules that do not all agree.
@@ -67,6 +86,9 @@ func place(where string) string {
 		return say.Text("any unencrypted public website")
 	case "/**":
 		return say.Text("any address of the service")
+	}
+	if rest := strings.TrimPrefix(where, "http://"); strings.HasPrefix(rest, "*:") || strings.HasPrefix(rest, "*/") {
+		return say.Text("any public website") + " (" + where + ")"
 	}
 	if domain, below := strings.CutPrefix(where, "*."); below && !strings.Contains(domain, "/") {
 		return say.Text("any site under %s", domain)

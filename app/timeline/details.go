@@ -9,6 +9,7 @@ import (
 
 	"gatehouse/app/journal"
 	"gatehouse/internal/say"
+	"gatehouse/policies"
 )
 
 // Detail is one fact about a step.
@@ -38,10 +39,13 @@ func Details(row journal.Row) []Detail {
 			reason = say.Text("What the agent was told")
 		}
 		var page string
-		_ = json.Unmarshal(f.Page, &page) // a request's is an object
+		var sender policies.Page
+		_, _ = json.Unmarshal(f.Page, &page), json.Unmarshal(f.Page, &sender) // a request's is an object
 		all = []Detail{
 			{say.Text("Action"), f.Summary, false},
 			{say.Text("Address"), strings.TrimSpace(f.Method + " " + f.URL + page), true},
+			{say.Text("Redirected from"), f.RedirectedFrom, true},
+			{say.Text("Sent by a page of"), sender.Origin, true},
 			{say.Text("Input"), strings.Join(append(f.Targets, f.Input...), "\n"), true},
 			{say.Text("Files"), f.files(), true},
 			{say.Text("What you were shown"), f.shown(), true},

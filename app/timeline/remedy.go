@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -45,7 +46,7 @@ func (f *fields) remedy(rules *policies.Rules) Remedy {
 		return Remedy{Advice: say.Text("This account is not connected."), Connect: true}
 	case f.Refused == fault.Limit:
 		return Remedy{Advice: say.Text("The task reached a limit or a cap. No rule lifts that; the policy sets the figures.")}
-	case !f.Refused.Refusal(), f.Rule == "the gate":
+	case !f.Refused.Refusal(), f.Rule == ruleGate:
 		return Remedy{Advice: say.Text("This could not be sent as it was written. No rule would change that.")}
 	}
 	// The journal has stars for a query's values, and no rule looks at a query.
@@ -97,14 +98,14 @@ func (f *fields) allow(rules *policies.Rules, request policies.Request, decision
 	if !ok {
 		return inexact()
 	}
-	table := "network"
+	table := []string{"network"}
 	if f.Service != "" {
-		table = "services." + f.Service
+		table = []string{"services", f.Service}
 	}
 	return Remedy{
 		Advice:   say.Text("Every agent under this policy could then send this request without asking you, with any content."),
-		Addition: fmt.Sprintf("[%s]\nallow = [%q]", table, pattern),
-		Edit: verified(rules, func(source []byte) ([]byte, error) { return policies.AddAllow(source, f.Service, pattern) },
+		Addition: fmt.Sprintf("[%s]\nallow = [%q]", strings.Join(table, "."), pattern),
+		Edit: verified(rules, table, func(source []byte) ([]byte, error) { return policies.AddAllow(source, f.Service, pattern) },
 			func(after *policies.Rules) bool { return after.Decide(request).Verdict == policies.Allow }),
 	}
 }
@@ -135,7 +136,7 @@ func addService(rules *policies.Rules, request policies.Request) Remedy {
 	return Remedy{
 		Advice:   say.Text("Every agent under this policy could then read your %s account. You would still be asked about writes.", rules.Services[request.Service].Title),
 		Addition: "[services." + request.Service + "]",
-		Edit: verified(rules, func(source []byte) ([]byte, error) { return policies.AddService(source, request.Service) },
+		Edit: verified(rules, nil, func(source []byte) ([]byte, error) { return policies.AddService(source, request.Service) },
 			func(after *policies.Rules) bool { return after.Decide(request).Verdict != policies.Deny }),
 	}
 }
@@ -156,12 +157,33 @@ func share(rules *policies.Rules, from policies.Source, to policies.Destination)
 	return Remedy{
 		Advice:   say.Text("Any data from %s could then go to %s without your being asked about it.", rules.Title(from), rules.DestinationTitle(to)),
 		Addition: fmt.Sprintf("[%s]\nshare_with = [\"%s\"]", strings.Join(table, "."), strings.Join(entries, `", "`)),
-		Edit:     verified(rules, add, func(after *policies.Rules) bool { return after.MayFlow(from, to) }),
+		Edit:     verified(rules, table, add, func(after *policies.Rules) bool { return after.MayFlow(from, to) }),
 	}
 }
 
-func verified(rules *policies.Rules, edit func([]byte) ([]byte, error), works func(*policies.Rules) bool) func([]byte) ([]byte, error) {
+// holds reports whether a policy has a table. To name a service or a login is to let agents use it.
+func holds(policy *policies.Policy, table []string) (named bool) {
+	switch {
+	case len(table) < 2:
+		return true
+	case table[0] == "logins":
+		_, named = policy.Logins[table[1]]
+	default:
+		_, named = policy.Services[table[1]]
+	}
+	return named
+}
+
+// verified makes an edit only within a table that is still there, and only if it works.
+func verified(rules *policies.Rules, table []string, edit func([]byte) ([]byte, error), works func(*policies.Rules) bool) func([]byte) ([]byte, error) {
 	return func(source []byte) ([]byte, error) {
+		before, err := policies.ParsePolicy("the policy", source)
+		if err != nil {
+			return nil, err
+		}
+		if len(bytes.TrimSpace(source)) == 0 || !holds(before, table) {
+			return nil, errors.New(say.Text("The policy, or the account that this is about, has been taken away. A rule would bring it back, so none is added."))
+		}
 		edited, err := edit(source)
 		if err != nil {
 			return nil, err

@@ -17,6 +17,9 @@ import (
 const (
 	maxLine    = 300  // bytes of each of a step's texts
 	maxWaiting = 4096 // steps that are remembered until their outcome comes
+	maxHost    = 32   // characters of a host in a title
+
+	ruleGate = "the gate" // refuses what cannot be decided
 )
 
 // Kind keeps apart what an agent asked for and what was really done.
@@ -86,6 +89,7 @@ type fields struct {
 	Arguments       map[string]json.RawMessage
 	Method, URL     string
 	Service, To     string
+	RedirectedFrom  string `json:"redirected_from"`
 	Decision        string
 	Rule, Reason    string
 	Refused         fault.Code

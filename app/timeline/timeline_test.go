@@ -2,6 +2,7 @@ package timeline_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,6 +106,44 @@ func TestAnEditThatWouldNotWorkFails(t *testing.T) {
 	}
 	if _, err := timeline.RemedyFor(refused("GET https://tested.example.com/", ""), rules(t)).Edit([]byte(policy)); err == nil {
 		t.Error("a rule was added that fails the policy's own test")
+	}
+}
+
+func TestARuleBringsBackNothingThatWasTakenAway(t *testing.T) {
+	withoutShop := strings.Replace(policy, "[services.shop]\n", "", 1)
+	for _, c := range [][3]string{
+		{"POST https://shop.example.com/orders", `,"service":"shop"`, withoutShop},
+		{"GET https://open.example.com/", fromShop, withoutShop},
+		{"GET https://new.example.com/", "", ""},
+	} {
+		remedy := timeline.RemedyFor(refused(c[0], c[1]), rules(t))
+		if _, err := remedy.Edit([]byte(policy)); err != nil {
+			t.Errorf("%s: %v", c[0], err)
+		}
+		if edited, err := remedy.Edit([]byte(c[2])); err == nil {
+			t.Errorf("%s made\n%s", c[0], edited)
+		}
+	}
+}
+
+func TestATitleDoesNotMislead(t *testing.T) {
+	for _, c := range [][3]string{
+		{"GET https://bank.example/", "", "Read from bank.example"},
+		{"GET https://bank.example." + strings.Repeat("a.", 100) + "evil.example/", "", "Read from …" + strings.Repeat("a.", 10) + "evil.example"},
+		{"DELETE https://bank.example/", `,"rule":"the gate"`, "Send a request"},
+	} {
+		if step, _ := new(timeline.Builder).Add(refused(c[0], c[1])); step.Title != c[2] {
+			t.Errorf("%s is titled %q", c[0], step.Title)
+		}
+	}
+}
+
+func TestDetailsSayWhoChoseAnAddress(t *testing.T) {
+	details := timeline.Details(refused("GET https://new.example.com/", `,"redirected_from":"https://a.example/","page":{"origin":"https://b.example"}`))
+	for label, text := range map[string]string{"Redirected from": "https://a.example/", "Sent by a page of": "https://b.example"} {
+		if !slices.Contains(details, timeline.Detail{Label: label, Text: text, Verbatim: true}) {
+			t.Errorf("%q is not in %v", label, details)
+		}
 	}
 }
 

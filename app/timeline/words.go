@@ -44,9 +44,15 @@ func (f *fields) step(rowType string) Step {
 }
 
 func (f *fields) requestTitle() string {
+	if f.Rule == ruleGate { // it was never judged to be a read or a write
+		return toolTitle("fetch")
+	}
 	_, host, _ := strings.Cut(f.URL, "://")
 	if end := strings.IndexAny(host, "/?"); end >= 0 {
 		host = host[:end]
+	}
+	if name := []rune(host); len(name) > maxHost { // its end says whose it is
+		host = "…" + string(name[len(name)-maxHost:])
 	}
 	place := cmp.Or(f.Service, host, f.URL)
 	if f.Write {
