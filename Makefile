@@ -52,11 +52,12 @@ lint:
 	@lint=$$(scripts/linter.sh $(LINT_VERSION)) && set -x && CGO_ENABLED=1 "$$lint" run ./...
 
 # Vet needs only the types of what it imports, so other systems' code is compiled unoptimised.
+VET_OTHER = go vet -gcflags='all=-N -l' -overlay scripts/vet/overlay.json $$(scripts/packages.sh pure)
 vet:
 	@scripts/need.sh go tray
 	CGO_ENABLED=1 go vet ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l' $$(scripts/packages.sh pure)
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l' $$(scripts/packages.sh pure)
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(VET_OTHER)
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(VET_OTHER)
 
 # The race detector on the packages that `make test` leaves out of it for time.
 race: test-tools

@@ -1,14 +1,14 @@
 #!/bin/sh
 # Usage: packages.sh pure|cgo|light|heavy
 # Lists our packages by what they and their tests are built from:
-#   cgo    those that need Fyne; pure, the rest
+#   cgo    those that need OpenGL; pure, the rest
 #   heavy  those that need Chrome, or a large library such as Fyne, SQLite or goja that takes minutes to
 #          compile again for the race detector, or that only run built programs; light, the rest
 set -eu
 
 case ${1-} in
-cgo) want=1 pattern='fyne[.]io/' ;;
-pure) want=0 pattern='fyne[.]io/' ;;
+cgo) want=1 pattern='go-gl/' ;;
+pure) want=0 pattern='go-gl/' ;;
 heavy | light)
 	[ "$1" = heavy ] && want=1 || want=0
 	pattern='fyne[.]io/|modernc[.]org/sqlite|dop251/goja|evanw/esbuild|openai-go|chromedp|wazero|excelize|^gatehouse/e2e'
