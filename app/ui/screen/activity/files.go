@@ -70,11 +70,13 @@ func (s *fileSheet) show() {
 		body.Add(look.Banner(look.Bad, s.problem.Error()))
 		export.Disable()
 	} else {
+		afterPause(s.env, export)
 		if s.review.Backup != "" {
 			body.Add(look.Banner(look.Caution, say.Text("This replaces a file of yours, of which a backup is kept.")))
 		}
-		body.Add(look.Code(s.review.Text))
+		// The place comes first, so that a long file cannot push it out of sight.
 		body.Add(look.Column(look.Tight, look.Note(say.Text("It would be saved as")), look.Mono(s.review.To)))
+		body.Add(look.Code(s.review.Text))
 	}
 	discard := look.Button(say.Text("Discard"), func() {
 		s.env.Confirm(say.Text("Discard this file?"), say.Text("%s will be deleted for good.", s.file.Path), say.Text("Discard"), func() {

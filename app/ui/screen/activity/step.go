@@ -92,10 +92,10 @@ func (s *stepSheet) offer() {
 		look.Code(s.remedy.Addition), look.Banner(look.Caution, s.remedy.Advice))
 	s.dismiss = s.env.Sheet(screen.Broad, say.Text("Allow this next time"), body,
 		look.Button(say.Text("Cancel"), func() { s.dismiss() }),
-		look.Primary(say.Text("Add the rule"), func() {
+		afterPause(s.env, look.Primary(say.Text("Add the rule"), func() {
 			s.dismiss()
 			s.env.Act(say.Text("Nothing was changed"), func() error { return s.env.Core.EditPolicy(s.task.Workspace, s.remedy.Edit) }, func() {
 				s.env.Tell(say.Text("The rule is added"), say.Text("Nothing was sent. Tell the agent to try again."))
 			})
-		}))
+		})))
 }
