@@ -16,7 +16,7 @@ const firstChanges, moreChanges = 2_000, 10_000
 var changesRow = afterChanges("changes", "goroutines", unit{"", 1}, 1.1, goroutines)
 
 var changesMemoryRow = afterChanges("changes-memory", "PSS", mebibytes, 1.1, func(app trayApp, _ *bytes.Buffer) (float64, error) {
-	return settledMemory(app.command, 2)
+	return settledMemory(app.command, 1)
 })
 
 // A reading takes a figure from an app, which writes its errors to stderr.

@@ -9,11 +9,11 @@ import (
 	"gatehouse/internal/xtest"
 )
 
-// idleSpell is how long the app is watched, and how long it is left alone before.
-const idleSpell = 3 * time.Second
+// idleSpell is how long an app is left alone to count as idle, and how long it is then watched.
+const idleSpell = 5 * time.Second
 
 var idleCPURow = row{
-	name: "idle-cpu", work: fmt.Sprintf("processor time of the idle tray app and its spare worker, in %v", idleSpell),
+	name: "idle-cpu", work: fmt.Sprintf("processor time of the idle tray app, in %v", idleSpell),
 	ours: "Gatehouse", peer: "a whole core", unit: milliseconds, atMost: 0.01,
 	available: xtest.Available,
 	setUp: onDesk(func(d *desk) (ours, peer side, err error) {
@@ -22,6 +22,7 @@ var idleCPURow = row{
 			return nil, nil, err
 		}
 		d.onClose(tray.quit)
+		time.Sleep(idleSpell)
 		ours = func() (float64, error) {
 			before, err := treeTime(tray.command.Process.Pid)
 			if err != nil {
@@ -54,16 +55,16 @@ func treeTime(root int) (sum time.Duration, err error) {
 
 // Only one of the two apps runs at a time, so that neither bears a share of the other's libraries.
 var idleMemoryRow = row{
-	name: "idle-memory", work: "the idle tray app and its spare worker: PSS",
+	name: "idle-memory", work: "the tray app with no window and no agent: PSS of all its processes",
 	ours: "Gatehouse", peer: "bare Fyne app", unit: mebibytes, atMost: 1.3,
 	available: xtest.Available,
 	setUp: onDesk(func(d *desk) (ours, peer side, err error) {
 		startBare := func() (trayApp, error) { return d.startApp(d.app("bare")) }
-		return idleApp(d.startIdle, 2), idleApp(startBare, 1), nil
+		return idleApp(d.startIdle), idleApp(startBare), nil
 	}),
 }
 
-func idleApp(start func() (trayApp, error), processes int) side {
+func idleApp(start func() (trayApp, error)) side {
 	return func() (float64, error) {
 		app, err := start()
 		if err != nil {
@@ -71,6 +72,6 @@ func idleApp(start func() (trayApp, error), processes int) side {
 		}
 		defer app.quit()
 		time.Sleep(idleSpell - idleTime)
-		return settledMemory(app.command, processes)
+		return settledMemory(app.command, 1)
 	}
 }

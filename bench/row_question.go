@@ -29,7 +29,11 @@ var questionRow = row{
 		peer = func() (float64, error) {
 			return d.timeToText("Bare", func() error { return bare.send.Encode("open") })
 		}
-		return func() (float64, error) { return d.timeQuestion(agent) }, peer, err
+		ours = func() (float64, error) {
+			time.Sleep(idleSpell) // a question usually finds the app idle, and that is its slowest
+			return d.timeQuestion(agent)
+		}
+		return ours, peer, err
 	}),
 }
 

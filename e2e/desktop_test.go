@@ -18,9 +18,8 @@ import (
 // journey is a new user, who has only a mouse and a keyboard.
 type journey struct {
 	*seat
-	bank   *server
-	window *xtest.Window
-	bot    *agent
+	bank *server
+	bot  *agent
 }
 
 func TestANewUserNeedsOnlyClicksAndKeys(t *testing.T) {
@@ -46,7 +45,6 @@ func newJourney(t *testing.T) *journey {
 	j.policy(sitePolicy(j.bank, ""))
 	j.settings(patientAgents)
 	j.startTray()
-	j.window = j.desktop.Wait(t, mainWindow)
 	return j
 }
 
@@ -69,7 +67,7 @@ func (s *server) arrived(method, target, body string) func() bool {
 }
 
 func (j *journey) connectTheShop() {
-	t, window := j.t, j.window
+	t, window := j.t, j.desktop.Wait(j.t, mainWindow)
 	window.Await(t, "Welcome to Gatehouse")
 	window.Click(t, "Open Accounts")
 	window.Click(t, "Connect…", "Example shop")
@@ -79,6 +77,8 @@ func (j *journey) connectTheShop() {
 	window.Click(t, "Add to the policy")
 	j.desktop.Until(t, "the shop to be in the policy", func() bool { return strings.Contains(j.read("policies/default.toml"), "[services.shop]") })
 	window.Await(t, "Your accounts")
+	window.Close(t)
+	j.desktop.Until(t, "the window to close", window.Gone)
 
 	j.bot = j.agent()
 	j.desktop.Until(t, "the policy to apply", func() bool { return strings.Contains(j.bot.call("list_access", nil).text, "Example shop") })
@@ -106,6 +106,8 @@ func (j *journey) meetACap() {
 	// Prices are written by hand. This one is more than the task's cap of $1.
 	const table = "[services.shop]\n"
 	j.write("policies/default.toml", strings.Replace(j.read("policies/default.toml"), table, table+`price = { "GET /v1/report" = 1.50 }`+"\n", 1))
+	edit := j.question("Apply the edit")
+	edit.ClickUntil(j.t, "Apply", edit.Gone)
 	j.desktop.Until(j.t, "the price to apply", func() bool { return strings.Contains(j.bot.call("list_access", nil).text, "/v1/report") })
 
 	paid, arrived := j.bot.start("fetch", args{"service": "shop", "url": "/v1/report"}), j.shop.arrived("GET", "/v1/report", "")
@@ -175,8 +177,6 @@ func (j *journey) exportAFile() {
 
 func (j *journey) stopEverything() {
 	t := j.t
-	j.window.Close(t)
-	j.desktop.Until(t, "the window to close", j.window.Gone)
 	arrivals := func() string { return fmt.Sprint(len(j.shop.received("")), len(j.bank.received(""))) }
 	waiting := j.bot.start("fetch", post("/v1/refunds", "belated"))
 	dialog, before := j.question("belated"), arrivals()

@@ -89,9 +89,12 @@ func (s *seat) question(texts ...string) *xtest.Window {
 // enterCode types a code into its dialog. That ignores keys that come early, so each try starts afresh.
 func enterCode(t *testing.T, desktop *xtest.Desktop, code string) {
 	t.Helper()
-	dialog := desktop.Wait(t, askingWindow)
 	const hint = "Type or paste the code"
-	dialog.Await(t, hint)
+	var dialog *xtest.Window
+	desktop.Until(t, "a question about a code", func() bool {
+		dialog = desktop.Find(askingWindow) // at first it may be the one before
+		return dialog != nil && dialog.Shows(t, hint)
+	})
 	retype := func() {
 		dialog.Press(t, slices.Concat(slices.Repeat([]string{"BackSpace"}, len(code)), strings.Split(code, ""))...)
 	}
