@@ -51,14 +51,7 @@ func (c content) text() string {
 }
 
 // blank reports a file that is missing, or has only white space and comments.
-func (c content) blank() bool {
-	for line := range strings.Lines(c.text()) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return false
-		}
-	}
-	return c.err == nil
-}
+func (c content) blank() bool { return c.err == nil && policies.Blank(c.data) }
 
 func (c content) hash() string {
 	if c.missing || c.err != nil {

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -181,7 +180,7 @@ func verified(rules *policies.Rules, table []string, edit func([]byte) ([]byte, 
 		if err != nil {
 			return nil, err
 		}
-		if len(bytes.TrimSpace(source)) == 0 || !holds(before, table) {
+		if policies.Blank(source) || !holds(before, table) {
 			return nil, errors.New(say.Text("The policy, or the account that this is about, has been taken away. A rule would bring it back, so none is added."))
 		}
 		edited, err := edit(source)

@@ -115,6 +115,7 @@ func TestARuleBringsBackNothingThatWasTakenAway(t *testing.T) {
 		{"POST https://shop.example.com/orders", `,"service":"shop"`, withoutShop},
 		{"GET https://open.example.com/", fromShop, withoutShop},
 		{"GET https://new.example.com/", "", ""},
+		{"GET https://new.example.com/", "", "\ufeff# version = 1\r\n"},
 	} {
 		remedy := timeline.RemedyFor(refused(c[0], c[1]), rules(t))
 		if _, err := remedy.Edit([]byte(policy)); err != nil {

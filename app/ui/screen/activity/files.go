@@ -100,7 +100,7 @@ func (s *fileSheet) picker() fyne.CanvasObject {
 		s.open(s.waiting[picker.SelectedIndex()].Path)
 	}
 	picker.ExtendBaseWidget(picker)
-	return picker
+	return look.Edged(picker)
 }
 
 // finish deals with the file, and goes on to the next.

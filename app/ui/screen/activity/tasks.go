@@ -57,7 +57,7 @@ func (l *taskList) policyPicker() fyne.CanvasObject {
 		names := append([]string{all}, l.env.Core.Policies()...)
 		l.env.Do(func() { picker.SetOptions(names) })
 	}()
-	return picker
+	return look.Edged(picker)
 }
 
 // find starts the search anew, and gives up the one before.
