@@ -52,7 +52,7 @@ func All() []Client {
 	}, {
 		ID: "cursor", Name: "Cursor", servers: "mcpServers", format: jsonFormat{}, typed: true,
 		File:     filepath.Join(person, ".cursor", "mcp.json"),
-		OwnTools: say.Text("In Cursor Settings > Agents, choose Allowlist and keep that list empty, and turn off web search and the browser."),
+		OwnTools: say.Text("In Cursor Settings > Agents, make it ask before every command, and turn off web search and the browser. Its terminal stays, so read each command before you allow it."),
 	}, {
 		ID: "vscode", Name: "VS Code", servers: "servers", format: jsonFormat{}, typed: true,
 		File:     filepath.Join(config, "Code", "User", "mcp.json"),

@@ -110,8 +110,16 @@ func (f *file) replace(data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(f.File), 0o700); err != nil {
 		return err
 	}
-	if now, _ := textfile.Read(f.File, maxFile); !bytes.Equal(now, f.data) {
+	return atomicfile.WriteIf(f.File, data, f.unchanged)
+}
+
+// unchanged fails if the client has written its file since it was read.
+func (f *file) unchanged() error {
+	before, _ := os.Stat(f.File) // nil if there is none
+	now, _ := textfile.Read(f.File, maxFile)
+	after, _ := os.Stat(f.File)
+	if !bytes.Equal(now, f.data) || before != nil && !os.SameFile(before, after) {
 		return errors.New(say.Text("%s has just changed its file. Close it, and try again.", f.Name))
 	}
-	return atomicfile.Write(f.File, data)
+	return nil
 }

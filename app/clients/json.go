@@ -47,7 +47,12 @@ func (jsonFormat) parse(text string) (map[string]any, error) {
 	}
 	tree, err := parseTree(text)
 	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+		// The parser quotes what it could not read, which may be a key that lacks its quotes.
+		fault, _, quotes := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), "invalid literal")
+		if quotes {
+			fault += "invalid value; text needs straight quotes, and each \\ in it doubled"
+		}
+		return nil, errors.New(fault)
 	}
 	if tree.Value.Kind() != '{' {
 		line := strings.Count(text[:tree.StartOffset], "\n") + 1

@@ -49,7 +49,7 @@ func (r Result) Describe(now Status) string {
 type noPolicyError string
 
 func (name noPolicyError) Error() string {
-	return say.Text("There is no policy named %s.", string(name))
+	return say.Text("There is no policy named %s. Choose another.", string(name))
 }
 
 // IsBadInput reports whether an error is the fault of the client's file or of the policy's name.
@@ -69,6 +69,9 @@ func (s Setup) Add(c Client, policy string) (Result, error) {
 	f, err := c.read()
 	if err != nil {
 		return Result{}, err
+	}
+	if e := f.entry(); policy == "" && s.ours(e) && !s.hasPolicy(e.policy()) {
+		return Result{}, noPolicyError(e.policy()) // another might allow more, so the person must choose
 	}
 	after, err := s.with(f, policy)
 	if err != nil || after == f {

@@ -12,6 +12,12 @@ import (
 // Write puts data at path. A new file is readable by its owner alone; one that
 // exists keeps its permissions, and a link keeps pointing at its target.
 func Write(path string, data []byte) error {
+	return WriteIf(path, data, func() error { return nil })
+}
+
+// WriteIf is Write for a file that another program writes too. It calls check after the
+// slow part, just before the file is replaced, and gives up if that fails.
+func WriteIf(path string, data []byte, check func() error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -25,6 +31,9 @@ func Write(path string, data []byte) error {
 		err = file.Chmod(old.Mode().Perm())
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = check()
+	}
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
