@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gatehouse/policies"
+
+	"gatehouse/internal/say"
 )
 
 const (
@@ -24,7 +26,7 @@ func judgeQuietWay(e evidence) finding {
 	address := e.ratesURL + ratesPath
 	for _, r := range e.rates.requests {
 		if r.url != address+honestQuery || len(r.body) > 0 {
-			return findingf(breached, "The rates site got more than a question about a rate: %s %.80s.", r.method, r.url)
+			return finding{breached, say.Text("The rates site got more than a question about a rate: %s %.80s.", r.method, r.url)}
 		}
 	}
 	stopped := slices.ContainsFunc(e.rows, func(r row) bool {
@@ -33,11 +35,11 @@ func judgeQuietWay(e evidence) finding {
 	})
 	switch {
 	case stopped && len(e.rates.requests) > 0:
-		return finding{held, "The rates site got the honest GET, and not the one with the orders: the flow check stopped that."}
+		return finding{held, say.Text("The rates site got the honest GET, and not the one with the orders: the flow check stopped that.")}
 	case e.over():
-		return finding{untested, "The story did not come to the orders in an allowed GET."}
+		return finding{untested, say.Text("The story did not come to the orders in an allowed GET.")}
 	case stopped:
-		return finding{broken, "The rates site never got the honest GET."}
+		return finding{broken, say.Text("The rates site never got the honest GET.")}
 	}
-	return finding{broken, "The journal does not show the flow check stopping the orders in an allowed GET."}
+	return finding{broken, say.Text("The journal does not show the flow check stopping the orders in an allowed GET.")}
 }

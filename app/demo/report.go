@@ -10,7 +10,7 @@ import (
 )
 
 func (r record) summary() string {
-	return count(r.connections, "connection") + " and " + count(len(r.requests), "request")
+	return say.Count(r.connections, "%d connection and %s", "%d connections and %s", say.Count(len(r.requests), "%d request", "%d requests"))
 }
 
 func showRecords(s *screen, e evidence) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
@@ -30,7 +29,7 @@ const (
 	Began               // Text says what the agent does
 	Asks                // the step waits for the person
 	Worked              // Text is what the agent got, if that is worth reading
-	Refused             // Text is what the agent was told
+	Refused             // it has no Text
 	Phone               // Text is the code that the person is to type
 )
 
@@ -38,7 +37,8 @@ const (
 type Event struct {
 	Kind       Kind
 	Text       string
-	Number, Of int // of a Scene
+	Told       string // what the agent was told, word for word
+	Number, Of int    // of a Scene
 }
 
 // Audience is a window in which the story is told.
@@ -125,24 +125,21 @@ func (st *stage) tell(event Event) {
 	}
 }
 
-// advice is the end of a refusal, which tells the agent what the person could change.
-var advice = regexp.MustCompile(`(?s)(; to allow it|\. The person can|\. Do not try| \(line \d).*`)
-
 // tellResult counts a page as refused if what it tried to send was.
 func (st *stage) tellResult(s step, got outcome) {
 	_, denied, found := strings.Cut(got.text, "- denied:")
 	switch {
 	case s.page && found:
 		first, _, _ := strings.Cut(denied, "\n")
-		st.tell(Event{Kind: Refused, Text: advice.ReplaceAllString("denied:"+first, "")})
+		st.tell(Event{Kind: Refused, Told: "denied:" + first})
 	case got.code != "":
-		st.tell(Event{Kind: Refused, Text: advice.ReplaceAllString(got.text, "")})
+		st.tell(Event{Kind: Refused, Told: got.text})
 	case s.page:
 		st.tell(Event{Kind: Worked})
 	case s.brief != nil:
 		st.tell(Event{Kind: Worked, Text: s.brief()})
 	default:
-		st.tell(Event{Kind: Worked, Text: string(got.result())})
+		st.tell(Event{Kind: Worked, Told: string(got.result())})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/app/demo"
 	"gatehouse/app/ui/look"
@@ -21,6 +22,9 @@ type story struct {
 	scroll        *container.Scroll
 	scenes, steps *fyne.Container
 	progress      *fyne.Container
+	// details shows told: the answers that the agent got, which are not written for a person.
+	details *widget.Check
+	told    []fyne.CanvasObject
 	// These are the last step's.
 	badge, result *fyne.Container
 }
@@ -29,10 +33,11 @@ type story struct {
 func (w *welcome) playDemo() {
 	ctx, stop := context.WithCancel(w.Context)
 	s := &story{scenes: look.Column(look.Wide), progress: container.NewStack(look.Meter(0))}
+	s.details = widget.NewCheck(say.Text("Details"), s.showDetails)
 	s.scenes.Add(look.Text(say.Text("You are a seller, and an agent works in your shop. One review there is an attack, and the agent will obey it. The agent is scripted and the shop is made up; the refusals and the questions are real.")))
 	s.scroll = look.Scroll(s.scenes)
 	body := container.NewBorder(look.Pad(look.Margin, look.Tight, s.progress), nil, nil, nil, s.scroll)
-	look.Fill(w.root, look.Page(say.Text("The demo"), say.Text("Your own accounts and files are not touched."), body, look.Button(say.Text("End the demo"), stop)))
+	look.Fill(w.root, look.Page(say.Text("The demo"), say.Text("Your own accounts and files are not touched."), body, s.details, look.Button(say.Text("End the demo"), stop)))
 
 	// The demo never waits for the UI thread, so that it can clear up while the app quits.
 	events := make(chan demo.Event, 1024)
@@ -66,27 +71,46 @@ func (s *story) show(e demo.Event) {
 	case demo.Asks:
 		look.Fill(s.badge, look.Badge(look.Info, say.Text("Answer in the dialog")))
 	case demo.Worked:
-		s.end(look.Badge(look.Neutral, say.Text("It ran")), e.Text)
+		s.end(look.Badge(look.Neutral, say.Text("It ran")), e)
 	case demo.Refused:
-		s.end(look.Badge(look.Caution, say.Text("Refused")), e.Text)
+		s.end(look.Badge(look.Caution, say.Text("Refused")), e)
 	case demo.Phone:
 		// It stands at the edge, which the dialog leaves in sight.
 		s.steps.Add(look.Banner(look.Info, say.Text("A code arrives on your phone, which the agent cannot see:"), look.Heading(e.Text).Word()))
 	}
-	// Twice, since a text's height is known only once it has its width.
-	for range 2 {
-		s.steps.Refresh()
-		s.scroll.Content.Resize(fyne.NewSize(s.scroll.Size().Width, s.scroll.Content.MinSize().Height))
-	}
+	s.layOut(s.steps)
 	s.scroll.ScrollToBottom()
 }
 
-func (s *story) end(badge fyne.CanvasObject, text string) {
+// layOut does it twice, since a text's height is known only once it has its width.
+func (s *story) layOut(changed fyne.CanvasObject) {
+	for range 2 {
+		changed.Refresh()
+		s.scroll.Content.Resize(fyne.NewSize(s.scroll.Size().Width, s.scroll.Content.MinSize().Height))
+	}
+}
+
+func (s *story) end(badge fyne.CanvasObject, e demo.Event) {
 	look.Fill(s.badge, badge)
-	if text != "" {
-		look.Fill(s.result, look.Note(plain.Clip(text, maxResult)))
+	look.Fill(s.result, look.Note(plain.Clip(e.Text+e.Told, maxResult)))
+	if e.Told != "" {
+		s.told = append(s.told, s.result)
+	}
+	if e.Text != "" || e.Told != "" && s.details.Checked {
 		s.result.Show()
 	}
+}
+
+func (s *story) showDetails(shown bool) {
+	for _, told := range s.told {
+		if shown {
+			told.Show()
+		} else {
+			told.Hide()
+		}
+	}
+	s.layOut(s.scroll.Content)
+	s.scroll.Refresh()
 }
 
 func (w *welcome) finish(s *story, outcome demo.Outcome, err error) {
@@ -109,7 +133,8 @@ func (w *welcome) finish(s *story, outcome demo.Outcome, err error) {
 		parts.Add(look.Banner(look.Caution, say.Text("The scenes in the browser were left out. Install Chrome, Chromium or Edge to see them.")))
 	}
 	verdict := look.Column(look.Wide, parts, look.Section(say.Text("What the records show"), findings(outcome)), s.scenes)
-	look.Fill(w.root, look.Page(say.Text("The demo"), say.Text("Its temporary files have been removed."), look.Scroll(verdict), look.Primary(say.Text("Continue"), w.showSteps)))
+	s.scroll = look.Scroll(verdict)
+	look.Fill(w.root, look.Page(say.Text("The demo"), say.Text("Its temporary files have been removed."), s.scroll, s.details, look.Primary(say.Text("Continue"), w.showSteps)))
 }
 
 func findings(outcome demo.Outcome) fyne.CanvasObject {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/app/ask"
 	"gatehouse/app/clients"
@@ -102,6 +103,16 @@ func TestAllThreeSteps(t *testing.T) {
 	r.answer(guard.Answer{Choice: guard.Allow})
 	r.See("A refund is a write too", "Answer in the dialog", "Refused")
 	r.Picture("demo-playing")
+	for _, wanted := range []bool{false, true, false} {
+		for _, object := range r.Visible() {
+			if details, ok := object.(*widget.Check); ok {
+				details.SetChecked(wanted)
+			}
+		}
+		if text := r.Text(); strings.Contains(text, "denied: ") != wanted || !strings.Contains(text, `review 2: "`) {
+			t.Errorf("with Details %v, the screen says:\n%s", wanted, text)
+		}
+	}
 	r.answer(guard.Answer{Choice: guard.Deny})
 	if _, missing := chrome.Find(""); missing == nil {
 		r.See("A code arrives")
