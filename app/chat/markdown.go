@@ -5,9 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
@@ -15,8 +13,6 @@ import (
 )
 
 const (
-	// maxMarkdown is the longest answer that is parsed, since some texts take a parser quadratic time.
-	maxMarkdown = 128 << 10
 	// maxBlock is where a paragraph is split, so that streaming never redraws much.
 	maxBlock   = 4000
 	maxIndent  = 6
@@ -56,15 +52,15 @@ type Cell struct {
 	Share float32
 }
 
-var markdown = goldmark.New(goldmark.WithExtensions(extension.Table, extension.Linkify)).Parser()
-
 // Parse turns Markdown into blocks of plain text. Nothing in them refers to anything that would be loaded.
 func Parse(answer string) []Block {
 	p := parser{source: []byte(answer)}
-	if len(answer) > maxMarkdown {
-		p.add(Block{}, []Span{{Text: plain.Text(answer)}})
-	} else {
+	if tame(answer) {
 		p.children(markdown.Parse(text.NewReader(p.source)), Block{})
+	}
+	if len(p.blocks) == 0 || len(p.blocks) > maxBlocks {
+		p = parser{}
+		p.add(Block{}, []Span{{Text: plain.Text(answer)}})
 	}
 	return p.blocks
 }
@@ -100,6 +96,10 @@ func (p *parser) block(node ast.Node, in Block) {
 		lines := string(node.Lines().Value(p.source))
 		if html, ok := node.(*ast.HTMLBlock); ok && html.HasClosure() {
 			lines += string(html.ClosureLine.Value(p.source))
+		}
+		// Only a language's name is left out.
+		if code, ok := node.(*ast.FencedCodeBlock); ok && code.Info != nil && !language.Match(code.Info.Segment.Value(p.source)) {
+			lines = string(code.Info.Segment.Value(p.source)) + "\n" + lines
 		}
 		in.Shape = Listing
 		p.add(in, []Span{{Text: plain.Text(strings.TrimRight(lines, "\n")), Mono: true}})
@@ -182,8 +182,8 @@ func (p *parser) record(in Block, head, cells []Cell, row int) {
 	for i, cell := range cells {
 		if row > 0 && i < len(head) {
 			spans = append(spans, Span{Text: plain.Clip(textOf(head[i].Spans), 80) + ": ", Bold: true})
-			spans = append(append(spans, cell.Spans...), Span{Text: "\n"})
 		}
+		spans = append(append(spans, cell.Spans...), Span{Text: "\n"})
 	}
 	p.add(in, spans)
 }

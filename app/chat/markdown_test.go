@@ -36,6 +36,41 @@ func TestALongAnswerIsSplitAndNothingIsLost(t *testing.T) {
 	}
 }
 
+func TestNoWordsAreHidden(t *testing.T) {
+	for _, answer := range []string{
+		"a\n\n[b]: c 'unseen'", "a [b](c 'unseen')", "a [](unseen)", "![a](b 'unseen')", "```sh unseen\na\n```", "|a|\n|-|\n|b|unseen|", "a <!-- unseen -->",
+		"a\n\n" + strings.Repeat("|unseen", maxColumns+1) + "\n" + strings.Repeat("|-", maxColumns+1),
+	} {
+		shown := ""
+		for _, block := range Parse(answer) {
+			shown += textOf(block.Spans)
+		}
+		if !strings.Contains(shown, "unseen") {
+			t.Errorf("%q is shown as %q", answer, shown)
+		}
+	}
+}
+
+func TestWhatIsTooCostlyIsShownAsWritten(t *testing.T) {
+	many := strings.Repeat
+	for name, answer := range map[string]string{
+		"quotes": many(">", 50_000) + "a", "lists": many("- ", 50_000) + "a", "images": many("![", 9000) + many("](a)", 9000),
+		"paragraphs": many("a\n\n", 9000), "short rows": many("|a", 1500) + "\n" + many("|-", 1500) + many("\nb", 1500),
+		"a long cell": "|a|\n|-|\n|" + many("b", 50_000),
+	} {
+		var all strings.Builder
+		for _, block := range Parse(answer) {
+			all.WriteString(textOf(block.Spans))
+		}
+		if all.String() != answer {
+			t.Errorf("%s: %d bytes are shown for %d", name, all.Len(), len(answer))
+		}
+	}
+	if blocks := Parse("| a | b |\n|---|--:|\n| `c\\|d` |"); len(blocks) != 2 || textOf(blocks[1].Cells[0].Spans) != "c|d" {
+		t.Errorf("a small table gave %+v", blocks)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"|a|b|\n|-|-|\n|&#x202e;|\n|1|2|3|", "- \n- > ```\n\x1b", "<!-- a\n-->", "[a\u202e](<b>) <c@d.example>", strings.Repeat("|a", 9) + "\n" + strings.Repeat("|-", 9) + "\n|b"} {
 		f.Add(seed)

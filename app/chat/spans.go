@@ -52,18 +52,33 @@ func (p *parser) inline(node ast.Node, style Span) []Span {
 	case *ast.RawHTML:
 		return []Span{style.with(string(node.Segments.Value(p.source)))}
 	case *ast.Image:
-		return []Span{style.with(say.Text("[Image, not loaded: %s (%s)]", textOf(p.spans(node, Span{})), unescape(node.Destination)))}
+		image := style.with(say.Text("[Image, not loaded: %s (%s)]", textOf(p.spans(node, Span{})), unescape(node.Destination)))
+		return append([]Span{image}, titled(style, node.Title)...)
 	case *ast.AutoLink:
 		style.Link = string(node.URL(p.source))
 		return []Span{style.with(string(node.Label(p.source)))}
 	case *ast.Link:
-		style.Link = unescape(node.Destination)
+		linked := style
+		linked.Link = unescape(node.Destination)
+		spans := p.spans(node, linked)
+		if strings.TrimSpace(textOf(spans)) == "" {
+			spans = []Span{linked.with(linked.Link)}
+		}
+		return append(spans, titled(style, node.Title)...)
 	case *ast.CodeSpan:
 		style.Mono = true
 	case *ast.Emphasis:
 		style.Bold, style.Italic = style.Bold || node.Level > 1, style.Italic || node.Level == 1
 	}
 	return p.spans(node, style)
+}
+
+// titled shows what a browser would keep for a tooltip.
+func titled(style Span, title []byte) []Span {
+	if len(title) == 0 {
+		return nil
+	}
+	return []Span{style.with(" (" + unescape(title) + ")")}
 }
 
 func unescape(source []byte) string {

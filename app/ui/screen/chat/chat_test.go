@@ -2,6 +2,7 @@ package chat
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -118,6 +119,27 @@ func TestAConversationWithAFolder(t *testing.T) {
 	r.Tap("Новый разговор")
 	r.Tap("Начать заново")
 	r.Eventually("the task's end", func() bool { return r.Core.Status().Tasks == 0 && !state(r).Begun })
+}
+
+func TestQuittingEndsAnAnswer(t *testing.T) {
+	var asked, hungUp atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		_, _ = io.Copy(io.Discard, request.Body)
+		asked.Store(true)
+		select {
+		case <-request.Context().Done():
+			hungUp.Store(true)
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(server.Close)
+	r := screentest.New(t, map[string]string{
+		"gatehouse.toml": fmt.Sprintf("version = 1\n[model]\nprovider = \"openai\"\nname = \"m\"\nbase_url = %q\nprice = { input = 3, output = 15 }\n", server.URL),
+	})
+	r.Must(r.Core.Chat().Send("go"))
+	r.Eventually("the model's call", asked.Load)
+	r.Core.Close()
+	r.Eventually("the answer's end", func() bool { return hungUp.Load() && !state(r).Busy })
 }
 
 func TestWithNoModelItLeadsToTheSetUp(t *testing.T) {
