@@ -62,6 +62,12 @@ func Open(config Config) *Vault {
 // Describe says where secrets go, in words that can follow "kept in".
 func (v *Vault) Describe() string { return v.backend.describe() }
 
+// UsesKeyFile reports whether secrets go to encrypted files, and not to the keychain.
+func (v *Vault) UsesKeyFile() bool {
+	_, uses := v.backend.(*keyFile)
+	return uses
+}
+
 // Get returns a secret, or ErrNotFound.
 func (v *Vault) Get(ctx context.Context, name string) ([]byte, error) {
 	if err := checkName(name); err != nil {

@@ -53,6 +53,9 @@ func Open(h home.Home, place *vault.Vault, notice func(message string)) *Account
 // Place says where secrets go, in words that can follow "kept in".
 func (a *Accounts) Place() string { return a.place.Describe() }
 
+// UsesKeyFile reports whether that place is not the keychain.
+func (a *Accounts) UsesKeyFile() bool { return a.place.UsesKeyFile() }
+
 // CheckStorage fails if no secret could be stored now. Call it before asking for one.
 func (a *Accounts) CheckStorage(ctx context.Context) error { return a.stored.CheckStorage(ctx) }
 

@@ -65,7 +65,7 @@ func (a *Accounts) SetModel(ctx context.Context, present policies.Model, choice 
 		return err
 	}
 	if present = present.WithDefaults(); present.Origin() != model.Origin() {
-		if err := a.tieKey(ctx, present.KeyService()); err != nil {
+		if err := a.tieKey(ctx, present.KeyService(), strings.TrimSpace(choice.Key) != ""); err != nil {
 			return err
 		}
 	}
@@ -77,10 +77,11 @@ func (a *Accounts) SetModel(ctx context.Context, present policies.Model, choice 
 }
 
 // tieKey keeps a key that was stored before the settings named a server from following them to another.
-func (a *Accounts) tieKey(ctx context.Context, service *policies.Service) error {
+// One that cannot be read now may be readable later, so it stands in the way unless it is being replaced.
+func (a *Accounts) tieKey(ctx context.Context, service *policies.Service, replaced bool) error {
 	a.stored.Forget(service.Name)
 	standing, err := a.stored.Standing(ctx, service)
-	if errors.Is(err, vault.ErrLocked) {
+	if errors.Is(err, vault.ErrLocked) || err != nil && !replaced && !errors.Is(err, vault.ErrNoKeychain) {
 		return err
 	} else if !standing.Stored || len(standing.Origins) > 0 {
 		return ctx.Err()

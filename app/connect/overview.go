@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -45,8 +44,8 @@ type Account struct {
 
 // Overview is all of a home's accounts.
 type Overview struct {
-	Accounts []Account // first those that need attention, then the connected ones
-	Broken   []string  // the errors of service files
+	Accounts []Account      // first those that need attention, then the connected ones
+	Broken   []config.Fault // the first of each service file that has any
 	Model    policies.Model
 	ModelKey State
 	// Keychain is why secrets cannot be read: vault.ErrLocked, vault.ErrNoKeychain, or the context's end.
@@ -57,9 +56,9 @@ type Overview struct {
 func (a *Accounts) Overview(ctx context.Context, model policies.Model, patience time.Duration) Overview {
 	services, broken := config.LoadServices(a.home)
 	o := Overview{Model: model.WithDefaults()}
-	if all, ok := broken.(interface{ Unwrap() []error }); ok {
-		for _, err := range all.Unwrap() {
-			o.Broken = append(o.Broken, strings.ReplaceAll(err.Error(), a.home.Config+string(filepath.Separator), ""))
+	for _, fault := range config.Faults(broken) {
+		if fault.File == "" || !slices.ContainsFunc(o.Broken, func(listed config.Fault) bool { return listed.File == fault.File }) {
+			o.Broken = append(o.Broken, fault)
 		}
 	}
 	users := PoliciesWith(a.home, func(p *policies.Policy) map[string]policies.ServiceAccess { return p.Services })

@@ -7,6 +7,7 @@ import (
 
 	"gatehouse/app/connect"
 	"gatehouse/browser/logins"
+	"gatehouse/internal/say"
 	"gatehouse/policies"
 )
 
@@ -16,6 +17,27 @@ const keychainWait = time.Second
 // Accounts connects and disconnects the core's own accounts.
 func (c *Core) Accounts() *connect.Accounts {
 	return connect.InCore(c.Home(), c.secrets, c.accounts, c.journal.Note, c.options.Notice)
+}
+
+// ConnectAccount connects a service. Stop everything ends its wait, so that a consent page
+// left open cannot bring back an account afterwards. While all is stopped, it can be begun anew.
+func (c *Core) ConnectAccount(ctx context.Context, request connect.Request) error {
+	waiting, end := context.WithCancel(ctx)
+	defer end()
+	stopped := c.Status().Stopped
+	go func() {
+		c.waitFor(waiting, func() bool {
+			before := stopped
+			stopped = c.Status().Stopped
+			return stopped && !before
+		})
+		end()
+	}()
+	made, err := c.Accounts().Connect(waiting, request)
+	if !made.Stored && waiting.Err() != nil && ctx.Err() == nil {
+		return errors.New(say.Text("Everything is stopped"))
+	}
+	return err
 }
 
 // AccountsOverview lists the accounts. If it has gone on without the keychain, Changes signals once that answers.

@@ -4,15 +4,18 @@ package accounts
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"gatehouse/app/config"
 	"gatehouse/app/connect"
 	"gatehouse/app/core"
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
+	"gatehouse/internal/plain"
 	"gatehouse/internal/say"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
@@ -48,7 +51,7 @@ func (p *page) overview(o connect.Overview) fyne.CanvasObject {
 		parts.Add(look.Banner(look.Caution, explain(o.Keychain), look.Button(say.Text("Try again"), func() { go p.Core.RetryKeychain() })))
 	}
 	for _, broken := range o.Broken {
-		parts.Add(look.Banner(look.Bad, say.Text("A service's file has an error: %s", broken)))
+		parts.Add(p.brokenFile(broken))
 	}
 	var yours, others []fyne.CanvasObject
 	for _, account := range o.Accounts {
@@ -66,6 +69,18 @@ func (p *page) overview(o connect.Overview) fyne.CanvasObject {
 	}
 	parts.Add(look.Section(say.Text("The built-in agent's model"), look.Card(p.modelRow(o.Model, o.ModelKey))))
 	return parts
+}
+
+func (p *page) brokenFile(first config.Fault) fyne.CanvasObject {
+	const room = 200
+	var actions []fyne.CanvasObject
+	problem := first.Message
+	if path := first.File; path != "" {
+		first.File = filepath.Base(path)
+		problem = first.Error()
+		actions = append(actions, look.Button(say.Text("Open in an editor"), func() { p.OpenInEditor(path) }))
+	}
+	return look.Banner(look.Bad, say.Text("A service's file has an error: %s", plain.Clip(problem, room)), actions...)
 }
 
 // explain words a keychain's failures with their fix, and leaves any other error as it is.

@@ -18,7 +18,9 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/connect"
+	"gatehouse/app/control"
 	"gatehouse/app/core"
+	"gatehouse/app/task"
 	"gatehouse/app/ui/screen/accounts"
 	"gatehouse/app/ui/screen/screentest"
 	"gatehouse/policies"
@@ -54,7 +56,7 @@ func TestAKeyIsConnectedAddedToAPolicyAndDisconnected(t *testing.T) {
 		"policies/work.toml":    "version = 1\n",
 	})
 	r.Open(accounts.New, "shop")
-	r.See("Sent only to http://127.0.0.1:9")
+	r.See("Sent only to http://127.0.0.1:9", "your key file")
 	r.Tap("Connect")
 	r.See("missing or empty")
 	key := r.Entry("API key")
@@ -186,6 +188,49 @@ func TestTheDeviceFlowShowsItsCode(t *testing.T) {
 	r.See("Reads and writes")
 }
 
+func TestStopEverythingEndsAWaitForConsent(t *testing.T) {
+	p := newProvider(t)
+	r := p.rig(t, "type = \"oauth\"\ndevice_url = \"URL/device\"\nclient_id = \"ours\"\n")
+	r.Tap("Connect")
+	r.See("WDJB-MJHT")
+	r.Must(r.Core.StopEverything())
+	r.See("Everything is stopped")
+	if p.consented.Store(true); header(r, "mail", "Authorization") != "" {
+		t.Fatal("a stopped sign-in was stored")
+	}
+	r.Tap("Connect")
+	r.See("Mail is connected")
+}
+
+func TestAnAgentUsesAnAccountAtOnce(t *testing.T) {
+	var got atomic.Value
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got.Store(r.Header.Get("X-Key")) }))
+	defer server.Close()
+	r := screentest.New(t, map[string]string{
+		"services/shop.toml":    strings.Replace(shop, `"http://127.0.0.1:9"]`, `"`+server.URL+`"]`+"\nreads = [\"GET /**\"]", 1),
+		"policies/default.toml": "version = 1\n",
+	})
+	agent, err := control.Dial(t.Context(), r.Home, &task.Options{Policy: "default"})
+	r.Must(err)
+	defer agent.Close()
+	fetch := func() any {
+		result, err := agent.Call(t.Context(), task.Call{Tool: "fetch", Client: "desk", Arguments: []byte(`{"service":"shop","url":"` + server.URL + `/a"}`)})
+		r.Must(err)
+		return result.Error
+	}
+	if fetch(); got.Load() != nil {
+		t.Fatal("a request arrived before the account was connected")
+	}
+	r.Open(accounts.New, "shop")
+	r.Entry("API key").SetText("fresh-key")
+	r.Tap("Connect")
+	r.Tap("Add to the policy")
+	r.See("Policies: default")
+	if refusal := fetch(); got.Load() != "fresh-key" {
+		t.Errorf("the service got %v: %v", got.Load(), refusal)
+	}
+}
+
 func TestARefusedClientCanBeCorrected(t *testing.T) {
 	r := newProvider(t).rig(t, "type = \"client_credentials\"\n")
 	r.Entry("Client ID").SetText("me")
@@ -313,6 +358,19 @@ func TestTheModelsKeyDoesNotFollowItToAnotherServer(t *testing.T) {
 	}
 }
 
+func TestAKeyThatCannotBeReadNowDoesNotFollowLater(t *testing.T) {
+	r := screentest.New(t, nil)
+	r.Must(r.Core.ConnectAccount(t.Context(), connect.Request{Service: policies.Model{}.KeyService(), Secrets: map[string]string{"key": "vendor-key"}}))
+	keyFile := os.Getenv(vault.KeyFileVariable)
+	local := connect.ModelChoice{Provider: "openai", Name: "small", BaseURL: "http://127.0.0.1:9/v1", Input: "0", Output: "0"}
+	r.Must(os.Rename(keyFile, keyFile+".away"))
+	if err := r.Core.SetModel(t.Context(), local); err == nil || r.Core.Settings().Model.BaseURL != "" {
+		t.Fatalf("the server was changed past an unread key: %v", err)
+	}
+	r.Must(os.Rename(keyFile+".away", keyFile))
+	r.Must(r.Core.SetModel(t.Context(), local))
+}
+
 func TestBrokenFilesOrphansAndSavedLogins(t *testing.T) {
 	r := screentest.New(t, map[string]string{
 		"services/shop.toml": shop, "services/typo.toml": "version = 1\norigns = 3\n",
@@ -330,6 +388,9 @@ func TestBrokenFilesOrphansAndSavedLogins(t *testing.T) {
 	r.Must(os.WriteFile(filepath.Join(r.Home.Logins(), "login-portal.age"), []byte("damaged"), 0o600))
 	r.Open(accounts.New, "")
 	r.See("typo.toml:", "File missing or broken", "portal\nIt cannot be read")
+	if text := r.Text(); strings.Count(text, "typo.toml") != 1 || strings.Contains(text, r.Home.Config) || !strings.Contains(text, "Open in an editor") {
+		t.Errorf("a broken file is shown as %s", text)
+	}
 	r.Picture("accounts-full")
 	r.Tap("Remove…")
 	r.Tap("Remove")

@@ -56,7 +56,7 @@ func (p *page) connect(service *policies.Service) {
 }
 
 func (p *page) place() string {
-	if place := p.Core.Accounts().Place(); strings.Contains(place, "key file") {
+	if p.Core.Accounts().UsesKeyFile() {
 		return say.Text("a file that your key file encrypts")
 	}
 	return say.Text("this computer's keychain")
@@ -168,10 +168,7 @@ func (s *signIn) start() {
 			request.Secrets[name] = entry.Text
 		}
 	}
-	s.run(func() error {
-		_, err := s.Core.Accounts().Connect(s.Context, request)
-		return err
-	}, func(failed bool) {
+	s.run(func() error { return s.Core.ConnectAccount(s.Context, request) }, func(failed bool) {
 		s.asking.Hidden, s.consent.Hidden = false, true
 		if s.fit(); !failed {
 			s.close()
