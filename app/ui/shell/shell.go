@@ -174,6 +174,9 @@ func (s *Shell) show(next status) {
 // while a question does, and leaves nothing focused for the person's typing to press.
 func (s *Shell) showIfWanted() {
 	if len(s.core.Questions().Waiting()) == 0 && s.inbox.wanted.Swap(false) {
+		if s.window == nil && s.last == screen.Chat {
+			s.last = screen.Activity // Chat takes the keyboard once it is ready, and Enter would send what was typed
+		}
 		s.Open("", "")
 		s.window.Canvas().Unfocus()
 	}

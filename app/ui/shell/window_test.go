@@ -10,6 +10,7 @@ import (
 
 	"gatehouse/app/connect"
 	"gatehouse/app/control"
+	"gatehouse/app/core"
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
 	"gatehouse/app/ui/screen/settings"
@@ -96,6 +97,38 @@ func TestAnotherLaunchWaitsWhileAQuestionDoes(t *testing.T) {
 	withdraw()
 	if f.update(); f.shell.window == nil {
 		t.Error("the window did not open afterwards")
+	}
+}
+
+func TestAnotherLaunchNeverOpensOnTheChat(t *testing.T) {
+	f := newFixture(t, nil)
+	f.shell.Open(screen.Chat, "")
+	f.shell.window.Close()
+	f.shell.inbox.Show()
+	if f.update(); f.shell.last != screen.Activity {
+		t.Errorf("it opened on %s", f.shell.last)
+	}
+}
+
+func TestAfterStopEverythingAccountsGoOnlyIfAsked(t *testing.T) {
+	f := newFixture(t, nil)
+	service, err := connect.FindService(f.Home, "notion")
+	f.Must(err)
+	f.Must(f.Core.ConnectAccount(t.Context(), connect.Request{Service: service, Secrets: map[string]string{"key": "some-key"}}))
+	stored := func() bool {
+		standing, err := vault.NewAccounts(core.OpenVault(f.Home)).Standing(t.Context(), service)
+		f.Must(err)
+		return standing.Stored
+	}
+	f.item("Stop everything").Action()
+	if f.Tap("Keep accounts"); !stored() {
+		t.Fatal("the account was not kept")
+	}
+	f.item("Resume").Action()
+	f.item("Stop everything").Action()
+	f.Tap("Disconnect all accounts")
+	if f.See("Accounts are disconnected", "notion", "until you revoke it"); stored() {
+		t.Error("the key is still stored")
 	}
 }
 
