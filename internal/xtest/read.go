@@ -18,8 +18,9 @@ type phrase struct {
 	strength int
 }
 
-// phrases reads an area of the screen. Tesseract is given only those that it has not seen before.
-func (d *Desktop) phrases(t testing.TB, area image.Rectangle) []phrase {
+// phrases reads an area of the screen. Tesseract is given only those that it has not seen before,
+// and is spared if the others are enough: a countdown would have it run at every look.
+func (d *Desktop) phrases(t testing.TB, area image.Rectangle, enough func([]phrase) bool) []phrase {
 	t.Helper()
 	need(t, installed("tesseract"))
 	picture, err := d.Picture(area)
@@ -36,7 +37,10 @@ func (d *Desktop) phrases(t testing.TB, area image.Rectangle) []phrase {
 			unread, files = append(unread, key), append(files, fmt.Sprintf("phrase-%d.pgm", len(files)))
 			check(t, d.write(files[len(files)-1], file))
 		}
-		found, keys = append(found, phrase{area: area, strength: strength}), append(keys, key)
+		found, keys = append(found, phrase{d.read[key], area, strength}), append(keys, key)
+	}
+	if enough != nil && enough(found) {
+		return found
 	}
 	for i, text := range d.recognise(t, files) {
 		d.read[unread[i]] = strings.TrimSpace(text)
@@ -102,16 +106,26 @@ func labelled(all []phrase, label string) []phrase {
 	return all
 }
 
-func (w *Window) phrases(t testing.TB) []phrase {
+// stillAt is satisfied by a label that is where it was last seen.
+func stillAt(label string, last image.Point) func([]phrase) bool {
+	return func(all []phrase) bool {
+		return slices.ContainsFunc(labelled(all, label), func(p phrase) bool { return middle(p.area) == last })
+	}
+}
+
+func (w *Window) phrases(t testing.TB, enough func([]phrase) bool) []phrase {
 	t.Helper()
 	w.Raise(t)
-	return w.desktop.phrases(t, w.Area())
+	return w.desktop.phrases(t, w.Area(), enough)
 }
 
 // Shows reports whether one line of the window has this text in it.
 func (w *Window) Shows(t testing.TB, text string) bool {
 	t.Helper()
-	return slices.ContainsFunc(w.phrases(t), func(p phrase) bool { return strings.Contains(letters(p.text), letters(text)) })
+	shown := func(all []phrase) bool {
+		return slices.ContainsFunc(all, func(p phrase) bool { return strings.Contains(letters(p.text), letters(text)) })
+	}
+	return shown(w.phrases(t, shown))
 }
 
 // Await waits until the window Shows each text.
@@ -128,7 +142,7 @@ func (w *Window) await(t testing.TB, text string, done func() bool) {
 		return
 	}
 	var read []string
-	for _, p := range w.phrases(t) {
+	for _, p := range w.phrases(t, nil) {
 		read = append(read, p.text)
 	}
 	t.Fatalf("gave up looking for %q; %s, and the window reads %q", text, w.desktop.evidence(), read)
@@ -140,7 +154,7 @@ func (w *Window) Where(t testing.TB, label string, beside ...string) image.Point
 	t.Helper()
 	var last image.Point
 	w.await(t, label, func() bool {
-		all := w.phrases(t)
+		all := w.phrases(t, stillAt(label, last))
 		found := labelled(all, label)
 		for _, other := range beside {
 			anchors := labelled(all, other)
@@ -169,9 +183,9 @@ func (w *Window) Click(t testing.TB, label string, beside ...string) {
 // ClickUntil clicks a label again and again, for as long as it shows, until that has had its effect.
 func (w *Window) ClickUntil(t testing.TB, label string, done func() bool) {
 	t.Helper()
-	w.Where(t, label)
+	last := w.Where(t, label)
 	w.desktop.Repeat(t, fmt.Sprintf("a click on %q to count", label), func() {
-		if found := labelled(w.phrases(t), label); len(found) > 0 && !done() {
+		if found := labelled(w.phrases(t, stillAt(label, last)), label); len(found) > 0 && !done() {
 			w.desktop.ClickAt(t, middle(found[0].area))
 		}
 	}, done)

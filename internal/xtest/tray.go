@@ -95,7 +95,7 @@ func (d *Desktop) OpenMenu(t testing.TB, label string) image.Point {
 		d.Point(t, image.Pt(panelSize*d.Scale/2, panelSize*d.Scale/2))
 		d.Run(t, "xdotool", "sleep", "0.1", "click", "3")
 		return within(5*time.Second, func() bool {
-			found := labelled(d.phrases(t, below), label)
+			found := labelled(d.phrases(t, below, nil), label)
 			if len(found) == 0 {
 				return false
 			}
