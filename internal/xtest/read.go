@@ -84,7 +84,7 @@ func letters(text string) string {
 	}, text)
 }
 
-// iconLetters is how many letters an icon beside a label may be read as.
+// iconLetters is how many letters an icon or a corner beside a label may be read as.
 const iconLetters = 3
 
 // labelled returns the phrases that say label, the likeliest first: one with no other
@@ -99,7 +99,7 @@ func labelled(all []phrase, label string) []phrase {
 		case strings.HasSuffix(label, "*"):
 			return len(before)
 		}
-		return len(before) + 2*len(after)
+		return len(before) + len(after)
 	}
 	all = slices.DeleteFunc(slices.Clone(all), func(p phrase) bool { return extra(p) > iconLetters })
 	slices.SortStableFunc(all, func(a, b phrase) int { return 256*(extra(a)-extra(b)) + b.strength/32 - a.strength/32 })
