@@ -266,6 +266,17 @@ func TestAllowSmugglesNothingIn(t *testing.T) {
 	}
 }
 
+func TestAllowBringsBackNoServiceThatWasTakenAway(t *testing.T) {
+	r := newRig(t, shopPolicy)
+	must(t, r.w.Allow("shop", "POST https://shop.example/a"))
+	r.savePolicy(allowing())
+	wantError(t, r.w.Allow("shop", "POST https://shop.example/b"), "no longer has [services.shop]")
+	wantError(t, r.w.Share([]string{"services", "shop"}, []string{"https://b.example"}), "no longer has [services.shop]")
+	if got := verdict(r.w.Rules(), "shop", "https://shop.example/a"); got != policies.Deny || read(r.home.Policy("p")).text() != allowing() {
+		t.Errorf("a read of the shop gets %v, and the file is %q", got, read(r.home.Policy("p")).text())
+	}
+}
+
 func TestAllowChangesNothingIfItFails(t *testing.T) {
 	guarded := allowing("a") + strings.Replace(failingTest, "'allow'", "'deny'", 1)
 	r := newRig(t, guarded)

@@ -2,6 +2,8 @@ package config
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"gatehouse/app/home"
@@ -94,12 +96,16 @@ func (w *Workspace) Problem() error {
 // that waits or was refused gets the rule too, and stays out of force. On an
 // error, such as a broken file, nothing has changed.
 func (w *Workspace) Allow(service, pattern string) error {
-	return w.amend(func(source []byte) ([]byte, error) { return policies.AddAllow(source, service, pattern) })
+	table := []string{"network"}
+	if service != "" {
+		table = []string{"services", service}
+	}
+	return w.amend(table, func(source []byte) ([]byte, error) { return policies.AddAllow(source, service, pattern) })
 }
 
 // Share is Allow for entries of the `share_with` of one of the policy's tables.
 func (w *Workspace) Share(table, destinations []string) error {
-	return w.amend(func(source []byte) (_ []byte, err error) {
+	return w.amend(table, func(source []byte) (_ []byte, err error) {
 		for _, destination := range destinations {
 			if source, err = policies.AddShareWithIn(source, table, destination); err != nil {
 				break
@@ -109,11 +115,14 @@ func (w *Workspace) Share(table, destinations []string) error {
 	})
 }
 
-// amend adds to a policy that must still be there.
-func (w *Workspace) amend(edit func([]byte) ([]byte, error)) error {
+// amend adds to a table that must still be there: the person may have taken it away since the question.
+func (w *Workspace) amend(table []string, edit func([]byte) ([]byte, error)) error {
 	return w.Edit(func(source []byte) ([]byte, error) {
-		if w.file.inForce.blank() { // the person has taken the policy away, perhaps since the question
+		if w.file.inForce.blank() {
 			return nil, errors.New("it is empty or missing, so no rule was added; write a policy there first")
+		}
+		if !policies.Holds(source, table) {
+			return nil, fmt.Errorf("it no longer has [%s], so no rule was added", strings.Join(table, "."))
 		}
 		return edit(source)
 	})

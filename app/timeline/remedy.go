@@ -160,27 +160,10 @@ func share(rules *policies.Rules, from policies.Source, to policies.Destination)
 	}
 }
 
-// holds reports whether a policy has a table. To name a service or a login is to let agents use it.
-func holds(policy *policies.Policy, table []string) (named bool) {
-	switch {
-	case len(table) < 2:
-		return true
-	case table[0] == "logins":
-		_, named = policy.Logins[table[1]]
-	default:
-		_, named = policy.Services[table[1]]
-	}
-	return named
-}
-
 // verified makes an edit only within a table that is still there, and only if it works.
 func verified(rules *policies.Rules, table []string, edit func([]byte) ([]byte, error), works func(*policies.Rules) bool) func([]byte) ([]byte, error) {
 	return func(source []byte) ([]byte, error) {
-		before, err := policies.ParsePolicy("the policy", source)
-		if err != nil {
-			return nil, err
-		}
-		if policies.Blank(source) || !holds(before, table) {
+		if !policies.Holds(source, table) {
 			return nil, errors.New(say.Text("The policy, or the account that this is about, has been taken away. A rule would bring it back, so none is added."))
 		}
 		edited, err := edit(source)
