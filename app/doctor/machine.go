@@ -9,6 +9,7 @@ import (
 	"gatehouse/app/config"
 	"gatehouse/app/launch"
 	"gatehouse/browser/chrome"
+	"gatehouse/internal/panel"
 	"gatehouse/internal/say"
 	"gatehouse/sandbox/isolate"
 	"gatehouse/vault"
@@ -64,7 +65,7 @@ func checkTray(ctx context.Context, _ Options) []Check {
 		return found(Warning, say.Text("There is no display, so no dialog can be shown."), say.Text("Run `gatehouse serve` to answer questions in a terminal."))
 	case !installed:
 		return found(Warning, say.Text("The program gatehouse-tray is missing, so no dialog can be shown."), say.Text("Keep it in the same folder as gatehouse."))
-	case !hasPanel(ctx):
+	case !panel.Present(ctx):
 		return found(Warning, say.Text("This desktop has no tray, so the window serves instead."), say.Text("On GNOME, install the AppIndicator extension."))
 	}
 	return fine(say.Text("The desktop has a tray."))

@@ -17,6 +17,7 @@ import (
 	"gatehouse/app/launch"
 	"gatehouse/app/ui/shell"
 	"gatehouse/app/ui/translations"
+	"gatehouse/internal/panel"
 	"gatehouse/internal/say"
 )
 
@@ -129,7 +130,7 @@ func (r *run) show(ctx context.Context, begin func(shell.Desktop)) {
 	if r.starter == Login {
 		grace = panelWait
 	}
-	possible, stop := watchPanel(grace, r.inbox.HasTray)
+	possible, stop := panel.Watch(grace, r.inbox.HasTray)
 	defer stop()
 	desktop := newDesktop(possible)
 	runUntil(ctx, desktop.App, func() { begin(desktop) })

@@ -1,0 +1,2 @@
+// Package panel says whether the desktop has a tray. It starts no session bus.
+package panel
