@@ -77,11 +77,12 @@ func phrasesIn(ink *image.Gray, scale int) []image.Rectangle {
 			area := image.Rect(x, y, x+1, y+1)
 			near := image.Rect(x-wordGap*scale, y-1, x+1+wordGap*scale, y+1)
 			open = slices.DeleteFunc(open, func(other image.Rectangle) bool {
-				if other.Overlaps(near) {
+				switch {
+				case other.Overlaps(near):
 					area = area.Union(other)
-				} else if other.Max.Y < y {
+				case other.Max.Y < y:
 					closed = append(closed, other)
-				} else {
+				default:
 					return false
 				}
 				return true
