@@ -21,7 +21,7 @@ var rows = []row{
 	scriptRow, requestsRow, startRow, decideRow, activityRow, activityTaskRow, memoryRow, bridgeMemoryRow,
 	tableCSVRow, tableJSONRow, tableCSVGrowthRow, tableJSONGrowthRow,
 	browserStartRow, browserFlowRow, browserTableRow, browserBytesRow, browserToolsRow, browserMemoryRow,
-	questionRow, idleCPURow, idleMemoryRow, changesRow, changesMemoryRow,
+	questionRow, idleCPURow, idleMemoryRow, idleHeapRow, changesRow, changesMemoryRow,
 }
 
 var errMissed = errors.New("a target was missed")

@@ -13,45 +13,60 @@ import (
 // The first changes fill the window's list and the caches, and the rest must add nothing.
 const firstChanges, moreChanges = 2_000, 10_000
 
-var changesRow = afterChanges("changes", "goroutines", unit{"", 1}, 1.1, goroutines)
+var changesRow = afterChanges("changes", "goroutines", unit{"", 1}, func(a aftermath) float64 { return a.goroutines })
 
-var changesMemoryRow = afterChanges("changes-memory", "PSS", mebibytes, 1.1, func(app trayApp, _ *bytes.Buffer) (float64, error) {
-	return settledMemory(app.command, 1)
-})
+var changesMemoryRow = afterChanges("changes-memory", "PSS", mebibytes, func(a aftermath) float64 { return a.memory })
 
-// A reading takes a figure from an app, which writes its errors to stderr.
-type reading func(app trayApp, stderr *bytes.Buffer) (float64, error)
+// An aftermath is what an app holds once the changes are over.
+type aftermath struct{ memory, goroutines float64 }
 
-func afterChanges(name, what string, unit unit, atMost float64, read reading) row {
+// aftermaths keeps each run by its number of changes, since one takes a minute and serves both rows.
+var aftermaths = map[int]aftermath{}
+
+func afterChanges(name, what string, unit unit, figure func(aftermath) float64) row {
 	return row{
-		name: name, work: "the tray app with Activity open, after many starts and ends of tasks: " + what + ", in one round",
-		ours: "10,000 more", peer: "2,000 changes", unit: unit, atMost: atMost,
+		name: name, work: "the tray app with Activity open, after many starts and ends of tasks: " + what + ", in one run",
+		ours: "10,000 more", peer: "2,000 changes", unit: unit, atMost: 1.1,
 		available: xtest.Available, mostRounds: 1,
 		setUp: onDesk(func(d *desk) (ours, peer side, err error) {
-			return d.changing(firstChanges+moreChanges, read), d.changing(firstChanges, read), nil
+			after := func(changes int) side {
+				return func() (_ float64, err error) {
+					left, known := aftermaths[changes]
+					if !known {
+						if left, err = d.change(changes); err != nil {
+							return 0, err
+						}
+						aftermaths[changes] = left
+					}
+					return figure(left), nil
+				}
+			}
+			return after(firstChanges + moreChanges), after(firstChanges), nil
 		}),
 	}
 }
 
-func (d *desk) changing(changes int, read reading) side {
-	return func() (float64, error) {
-		var stderr bytes.Buffer
-		command := d.app("gatehouse-tray")
-		command.Stderr = &stderr
-		app, err := d.startApp(command)
-		if err != nil {
-			return 0, err
-		}
-		defer app.quit()
-		if err := d.openActivity(); err != nil {
-			return 0, err
-		}
-		if err := d.runTasks(changes / 2); err != nil {
-			return 0, err
-		}
-		time.Sleep(idleSpell)
-		return read(app, &stderr)
+func (d *desk) change(changes int) (left aftermath, err error) {
+	var stderr bytes.Buffer
+	command := d.app("gatehouse-tray")
+	command.Stderr = &stderr
+	app, err := d.startApp(command)
+	if err != nil {
+		return left, err
 	}
+	defer app.quit()
+	if err := d.openActivity(); err != nil {
+		return left, err
+	}
+	if err := d.runTasks(changes / 2); err != nil {
+		return left, err
+	}
+	time.Sleep(idleSpell)
+	if left.memory, err = settledMemory(app.command, 1); err != nil {
+		return left, err
+	}
+	left.goroutines, err = goroutines(app, &stderr)
+	return left, err
 }
 
 func (d *desk) openActivity() error {

@@ -53,25 +53,36 @@ func treeTime(root int) (sum time.Duration, err error) {
 	return sum, err
 }
 
-// Only one of the two apps runs at a time, so that neither bears a share of the other's libraries.
-var idleMemoryRow = row{
-	name: "idle-memory", work: "the tray app with no window and no agent: PSS of all its processes",
-	ours: "Gatehouse", peer: "bare Fyne app", unit: mebibytes, atMost: 1.3,
-	available: xtest.Available,
-	setUp: onDesk(func(d *desk) (ours, peer side, err error) {
-		startBare := func() (trayApp, error) { return d.startApp(d.app("bare")) }
-		return idleApp(d.startIdle), idleApp(startBare), nil
-	}),
-}
+var idleMemoryRow = whenIdle("idle-memory", "PSS of all its processes", func(app trayApp) (float64, error) {
+	return settledMemory(app.command, 1)
+})
 
-func idleApp(start func() (trayApp, error)) side {
-	return func() (float64, error) {
-		app, err := start()
-		if err != nil {
-			return 0, err
+// The idle app lets go of its program's pages, which lowers its PSS. This row leaves out all that is a file's.
+var idleHeapRow = whenIdle("idle-heap", "the memory that is no file's", func(app trayApp) (float64, error) {
+	time.Sleep(idleTime)
+	size, err := procNumber(fmt.Sprintf("/proc/%d/smaps_rollup", app.command.Process.Pid), "Anonymous")
+	return float64(size << 10), err
+})
+
+// Only one of the two apps runs at a time, so that neither bears a share of the other's libraries.
+func whenIdle(name, what string, read func(trayApp) (float64, error)) row {
+	idle := func(start func() (trayApp, error)) side {
+		return func() (float64, error) {
+			app, err := start()
+			if err != nil {
+				return 0, err
+			}
+			defer app.quit()
+			time.Sleep(idleSpell - idleTime)
+			return read(app)
 		}
-		defer app.quit()
-		time.Sleep(idleSpell - idleTime)
-		return settledMemory(app.command, 1)
+	}
+	return row{
+		name: name, work: "the tray app with no window and no agent: " + what,
+		ours: "Gatehouse", peer: "bare Fyne app", unit: mebibytes, atMost: 1.3,
+		available: xtest.Available, mostRounds: 3,
+		setUp: onDesk(func(d *desk) (ours, peer side, err error) {
+			return idle(d.startIdle), idle(func() (trayApp, error) { return d.startApp(d.app("bare")) }), nil
+		}),
 	}
 }
