@@ -120,7 +120,7 @@ func (v *View) describeRequest(r guard.ShownRequest, mail *readable.Mail, number
 	v.section(say.Text("Request")+number, source, strings.Join(lines, "\n"))
 	v.section(say.Text("Form")+number, source, listFields(r.Fields))
 
-	size := SizeWords(int64(r.BodySize))
+	size := say.Size(r.BodySize)
 	switch {
 	case r.BodyBinary:
 		v.fact(say.Text("Content"), say.Text("%s that cannot be shown as text; SHA-256 %s", size, r.BodySHA256))

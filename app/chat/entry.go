@@ -40,6 +40,8 @@ type Entry struct {
 	Problem Problem
 
 	call string
+	// reads is set if the arguments name no method, or one that only reads.
+	reads bool
 }
 
 func (s *State) take(event agent.Event) {
@@ -53,7 +55,7 @@ func (s *State) take(event agent.Event) {
 		}
 	case agent.EventCall:
 		subject, arguments := readArguments(event.Text)
-		s.Entries = append(s.Entries, Entry{Kind: Call, Tool: event.Tool, Subject: subject, Text: arguments, Running: true, call: event.ID})
+		s.Entries = append(s.Entries, Entry{Kind: Call, Tool: event.Tool, Subject: subject, Text: arguments, Running: true, call: event.ID, reads: reads(event.Text)})
 	case agent.EventResult:
 		if at := slices.IndexFunc(s.Entries, func(e Entry) bool { return e.Running && e.call == event.ID }); at >= 0 {
 			s.Entries[at].Running = false
@@ -90,10 +92,18 @@ func readArguments(text string) (subject, arguments string) {
 	return plain.Clip(strings.TrimSpace(subject), 300), plain.Clip(text, maxArguments)
 }
 
+func reads(arguments string) bool {
+	var given struct{ Method string }
+	return json.Unmarshal([]byte(arguments), &given) == nil && slices.Contains([]string{"", "GET", "HEAD"}, strings.ToUpper(given.Method))
+}
+
 // Action names a call's tool in the person's words.
 func (e Entry) Action() string {
 	switch e.Tool {
 	case "fetch":
+		if e.reads {
+			return say.Text("Read from the web")
+		}
 		return say.Text("Send a request")
 	case "list_access":
 		return say.Text("Check what is allowed")

@@ -56,3 +56,21 @@ func TestBackupsArePrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryThatIsTurnedOffStaysOff(t *testing.T) {
+	for id, c := range map[string][3]string{
+		"codex":  {"command =", "enabled = true\n", "enabled = false\n"},
+		"cursor": {`"command"`, `"disabled": false, `, `"disabled": true, `},
+	} {
+		r := newRig(t, id)
+		r.add("", Inserted)
+		text := r.text()
+		r.write(strings.Replace(text, c[0], c[1]+c[0], 1))
+		r.add("", Unchanged)
+		r.write(strings.Replace(text, c[0], c[2]+c[0], 1))
+		result, err := r.Add(r.client, "shop")
+		if status := r.Status(r.client); err != nil || status.State != Disabled || !strings.Contains(result.Describe(status), "turned off") {
+			t.Errorf("%s: %v, %+v", id, err, status)
+		}
+	}
+}

@@ -38,6 +38,8 @@ func (r Result) Describe(now Status) string {
 		return say.Text("Gatehouse is removed. Restart %s to finish.", now.Name)
 	case r.Change == Restored:
 		return say.Text("The entry that was there before is back. Restart %s to finish.", now.Name)
+	case now.State == Disabled:
+		return now.Problem
 	case r.Change != Unchanged:
 		return say.Text("Gatehouse is added, under the policy %s. Restart %s to use it.", now.Policy, now.Name)
 	case now.Policy != "":

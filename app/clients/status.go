@@ -14,7 +14,8 @@ const (
 	NotFound   State = "not_found" // there is no sign of the client
 	NotAdded   State = "not_added"
 	Added      State = "added"
-	Stale      State = "stale" // it has an entry, which Add would mend
+	Stale      State = "stale"    // it has an entry, which Add would mend
+	Disabled   State = "disabled" // the person has turned its entry off, which Add leaves so
 	Unreadable State = "unreadable"
 )
 
@@ -63,6 +64,8 @@ func (s Setup) Status(c Client) Status {
 	status.State, status.Policy = Stale, e.policy()
 	program, err := exec.LookPath(e.command())
 	switch {
+	case e["enabled"] == false || e["disabled"] == true:
+		status.State, status.Problem = Disabled, say.Text("Its entry is turned off. Turn it on in %s to use Gatehouse.", c.Name)
 	case err != nil:
 		status.Problem, status.Dead = say.Text("It starts %s, which is not there.", e.command()), true
 	case !sameFile(program, s.Program):

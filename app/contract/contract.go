@@ -146,7 +146,7 @@ func files(p *policies.Policy) []Term {
 	if len(p.Downloads.Types) == 0 {
 		terms = append(terms, ruling(policies.Deny, say.Text("Downloading files")))
 	} else {
-		terms = append(terms, ruling(policies.Allow, say.Text("Downloading files of up to %s: %s", size(p.Downloads.MaxSize), list(p.Downloads.Types))))
+		terms = append(terms, ruling(policies.Allow, say.Text("Downloading files of up to %s: %s", say.Size(p.Downloads.MaxSize), list(p.Downloads.Types))))
 	}
 	export := say.Text("Saving results in the task's folder, or else in %s", p.Files.ExportTo)
 	if p.Files.NamesExportTo {
@@ -188,8 +188,8 @@ func limits(p *policies.Policy) []Term {
 	return []Term{
 		fact(say.Text("One task may spend %s, and all of this policy's tasks %s in 24 hours.", p.Cost.Task, p.Cost.Workspace)),
 		fact(say.Text("A task lasts at most %s, and ends after %s without activity.", Duration(l.Time), Duration(l.Idle))),
-		fact(say.Text("It may send %s, receive %s (%s in one reply) and keep %s of files.", size(l.BytesOut), size(l.BytesIn), size(l.Response), size(l.Disk))),
+		fact(say.Text("It may send %s, receive %s (%s in one reply) and keep %s of files.", say.Size(l.BytesOut), say.Size(l.BytesIn), say.Size(l.Response), say.Size(l.Disk))),
 		fact(say.Text("Requests: at most %d. Open tabs: at most %d.", l.Requests, l.Tabs)),
-		fact(say.Text("A script may run for %s, with %s of memory.", Duration(l.ScriptTime), size(l.Memory))),
+		fact(say.Text("A script may run for %s, with %s of memory.", Duration(l.ScriptTime), say.Size(l.Memory))),
 	}
 }

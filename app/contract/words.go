@@ -1,9 +1,7 @@
 package contract
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -123,24 +121,4 @@ func Duration(d time.Duration) string {
 		return say.Count(int(d/time.Second), "%d second", "%d seconds")
 	}
 	return d.String()
-}
-
-// size rounds to the units that people know, as a file manager does.
-func size(s policies.Size) string {
-	base := 1024.0
-	if s%1000 == 0 && s%policies.MiB != 0 {
-		base = 1000
-	}
-	in := func(power float64) string {
-		return strconv.FormatFloat(math.Round(float64(s)/math.Pow(base, power)*10)/10, 'f', -1, 64)
-	}
-	switch n := float64(s); {
-	case n >= base*base*base:
-		return say.Text("%s GB", in(3))
-	case n >= base*base:
-		return say.Text("%s MB", in(2))
-	case n >= base:
-		return say.Text("%s kB", in(1))
-	}
-	return say.Text("%s B", in(0))
 }

@@ -79,6 +79,8 @@ func checkClients(_ context.Context, o Options) (checks []Check) {
 		case clients.Stale:
 			checks = append(checks, found(status, client.Name+": "+client.Problem,
 				say.Text("Choose Repair on the Agents screen, or run `gatehouse setup %s`.", client.ID))...)
+		case clients.Disabled:
+			checks = append(checks, found(Warning, say.Text("Gatehouse is turned off in %s.", client.Name), client.Problem)...)
 		case clients.Unreadable:
 			checks = append(checks, found(status, client.Problem, say.Text("Open that file, and correct it."))...)
 		}

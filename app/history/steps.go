@@ -74,6 +74,7 @@ func (s *Steps) Read(ctx context.Context, pages int) (list StepList, err error) 
 	s.list.Files = s.files.recount(s.Home, s.list.Task.ID)
 	list = s.list
 	list.Steps = slices.Clone(list.Steps)
+	timeline.Tidy(list.Steps, !list.Task.Ended.IsZero())
 	return list, nil
 }
 

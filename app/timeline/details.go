@@ -67,7 +67,7 @@ func (f *fields) arguments() string {
 func (f *fields) files() string {
 	lines := []string{f.Path}
 	for _, file := range f.Files {
-		lines = append(lines, fmt.Sprintf("%s (%s) > %s", file.Path, size(file.Size), file.To))
+		lines = append(lines, fmt.Sprintf("%s (%s) > %s", file.Path, say.Size(file.Size), file.To))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -45,6 +45,10 @@ type Step struct {
 	Write, Failed  bool
 	// Awaits is set until the outcome has come.
 	Awaits Pair
+	// Repeats is set by Tidy if the step next to it says why this one failed.
+	Repeats bool
+
+	code fault.Code
 }
 
 // Pair tells the row that closes a step: its type, and the value of one of its fields.
@@ -67,6 +71,7 @@ func (b *Builder) Add(row journal.Row) (Step, bool) {
 		delete(b.waiting, pair)
 		step.Closing, step.Awaits = row.ID, Pair{}
 		step.CameBack, step.Failed = f.cameBack(row.Type)
+		step.code = fault.Code(f.Code)
 		return step, seen
 	}
 	step := f.step(row.Type)

@@ -17,8 +17,7 @@ func (f *fields) step(rowType string) Step {
 	var step Step
 	switch rowType {
 	case "call":
-		line, _, _ := strings.Cut(strings.TrimSpace(f.argument("code")), "\n")
-		return Step{Kind: Asked, Title: toolTitle(f.Tool), Subject: cmp.Or(f.argument("url"), f.argument("path"), f.argument("name"), line)}
+		return Step{Kind: Asked, Title: toolTitle(f.Tool), Subject: f.callSubject()}
 	case "question":
 		return Step{Kind: Question, Title: say.Text("You were asked"), Subject: f.Summary}
 	case "request":
@@ -31,16 +30,25 @@ func (f *fields) step(rowType string) Step {
 			step.CameBack = failure(fault.Code(f.Code))
 		}
 	case "download":
-		step = Step{Title: say.Text("Download a file"), Subject: cmp.Or(f.Path, f.Name), CameBack: size(f.Size)}
+		step = Step{Title: say.Text("Download a file"), Subject: cmp.Or(f.Path, f.Name), CameBack: say.Size(f.Size)}
 	case "file":
-		step = Step{Title: toolTitle("file_write"), Subject: f.Path, CameBack: size(f.Size)}
+		step = Step{Title: toolTitle("file_write"), Subject: f.Path, CameBack: say.Size(f.Size)}
 	default:
 		return f.event(rowType)
 	}
 	if step.Kind, step.Write = Executed, f.Write; f.Refused != "" {
 		step.Kind, step.CameBack, step.Failed = Refused, f.refusal(), true
+		step.code = f.Refused
 	}
 	return step
+}
+
+func (f *fields) callSubject() string {
+	if f.Tool == "fetch" {
+		return strings.TrimSpace(f.argument("method") + " " + cmp.Or(f.argument("host"), f.argument("service")))
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(f.argument("code")), "\n")
+	return cmp.Or(f.argument("url"), f.argument("path"), f.argument("name"), line)
 }
 
 func (f *fields) requestTitle() string {
@@ -147,7 +155,7 @@ func (f *fields) cameBack(rowType string) (text string, failed bool) {
 		text = say.Text("Done")
 	}
 	if f.Size > 0 {
-		text += " · " + size(f.Size)
+		text += " · " + say.Size(f.Size)
 	}
 	return text, f.Status >= http.StatusBadRequest
 }
@@ -204,5 +212,3 @@ func (f *fields) refusal() string {
 	}
 	return failure(f.Refused)
 }
-
-func size(bytes int64) string { return policies.Size(bytes).About() }

@@ -2,10 +2,12 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"mime"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -167,13 +169,19 @@ func asText(body []byte, contentType string) (string, bool) {
 	return strings.TrimPrefix(string(body), "\ufeff"), true
 }
 
-// recordFetch leaves the URL and method to the request's own row, which follows.
+// recordFetch leaves the rest of the URL, which may hold secrets, to the request's own row.
 func recordFetch(env *Env, args fetchArgs) any {
+	var host string
+	if given, err := url.Parse(env.Guard.Mask(args.URL)); err == nil {
+		host = given.Host
+	}
 	return struct {
+		Method  string   `json:"method"`
+		Host    string   `json:"host,omitempty"`
 		Service string   `json:"service,omitempty"`
 		Headers []string `json:"headers,omitempty"`
 		SaveAs  string   `json:"save_as,omitempty"`
-	}{plain.Clip(args.Service, 100), headerNames(args.Headers), recordedPath(env, args.SaveAs)}
+	}{plain.Clip(env.Guard.Mask(cmp.Or(args.Method, "GET")), 20), plain.Clip(env.Guard.Mask(host), 300), plain.Clip(args.Service, 100), headerNames(args.Headers), recordedPath(env, args.SaveAs)}
 }
 
 func headerNames(headers map[string]json.RawMessage) []string {

@@ -35,7 +35,7 @@ func phrases(t *testing.T) map[string]phrase {
 			return err
 		}
 		source, err := os.ReadFile(path)
-		if err != nil || !strings.Contains(string(source), `"gatehouse/internal/say"`) {
+		if err != nil || !strings.Contains(string(source), `"gatehouse/internal/say"`) && filepath.Base(filepath.Dir(path)) != "say" {
 			return err
 		}
 		file, err := parser.ParseFile(positions, path, source, 0)
@@ -47,7 +47,11 @@ func phrases(t *testing.T) map[string]phrase {
 			if !ok {
 				continue
 			}
-			at, ok := map[string]int{"say.Text": 0, "say.Count": 2}[types.ExprString(call.Fun)]
+			name := types.ExprString(call.Fun)
+			if file.Name.Name == "say" {
+				name = "say." + name
+			}
+			at, ok := map[string]int{"say.Text": 0, "say.Count": 2}[name]
 			if !ok {
 				continue
 			}

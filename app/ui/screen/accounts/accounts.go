@@ -26,22 +26,22 @@ type page struct {
 	*screen.Env
 	again func()
 	all   []connect.Account
+	saved *fyne.Container // the logins, which are followed apart from the rest
 }
 
 // New builds the screen. Its subject may be a service to connect, or "model".
 func New(env *screen.Env) fyne.CanvasObject {
-	p := &page{Env: env}
+	p := &page{Env: env, saved: container.NewStack()}
 	var services fyne.CanvasObject
 	services, p.again = screen.Live(env, func(ctx context.Context) (connect.Overview, error) { return env.Core.AccountsOverview(ctx), nil }, p.overview)
-	logins := container.NewStack()
-	screen.Follow(env, env.Core.SavedLogins, func(saved []core.SavedLogin, err error) { look.Fill(logins, p.logins(saved, err)) })
+	screen.Follow(env, env.Core.SavedLogins, func(saved []core.SavedLogin, err error) { look.Fill(p.saved, p.logins(saved, err)) })
 	if env.Subject == policies.ModelService {
 		go env.Do(p.setUpModel) // once the screen is in its window
 	} else if env.Subject != "" {
 		p.withService(env.Subject, p.connect)
 	}
 	return look.Page(say.Text("Accounts"), say.Text("Agents can use these, and never see their keys."),
-		look.Scroll(look.Column(look.Wide, services, logins)), look.Button(say.Text("Add another…"), p.addOwn))
+		look.Scroll(services), look.Button(say.Text("Add another…"), p.addOwn))
 }
 
 func (p *page) overview(o connect.Overview) fyne.CanvasObject {
@@ -64,10 +64,11 @@ func (p *page) overview(o connect.Overview) fyne.CanvasObject {
 	if len(yours) > 0 {
 		parts.Add(look.Section(say.Text("Your accounts"), look.List(yours...)))
 	}
+	parts.Add(look.Section(say.Text("The built-in agent's model"), look.Card(p.modelRow(o.Model, o.ModelKey))))
+	parts.Add(p.saved)
 	if len(others) > 0 {
 		parts.Add(look.Section(say.Text("Services to connect"), look.List(others...)))
 	}
-	parts.Add(look.Section(say.Text("The built-in agent's model"), look.Card(p.modelRow(o.Model, o.ModelKey))))
 	return parts
 }
 

@@ -94,7 +94,7 @@ func TestARefusalIsUndoneAndThenAllowed(t *testing.T) {
 	r.order()
 	r.See("Refused: 2")
 	r.Tap("Claude Desktop")
-	r.See("200 OK", "You were asked", "POST "+r.url)
+	r.See("200 OK", "You were asked", "POST "+r.url, "Agent's call", "POST "+strings.TrimPrefix(r.url, "http://"))
 	r.Picture("task-full")
 	r.Tap("You were asked")
 	r.See("What you were shown", "kettle")

@@ -12,7 +12,6 @@ import (
 	"gatehouse/app/ui/screen"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/say"
-	"gatehouse/policies"
 	"gatehouse/sandbox/files"
 )
 
@@ -62,7 +61,7 @@ func (s *fileSheet) show() {
 		s.dismiss = s.env.Sheet(screen.Narrow, say.Text("Files"), body, leave)
 		return
 	}
-	body.Add(look.Row(s.picker(), look.Note(policies.Size(s.file.Size).About()).Word()))
+	body.Add(look.Row(s.picker(), look.Note(say.Size(s.file.Size)).Word()))
 	export := look.Primary(say.Text("Export"), func() {
 		s.finish(say.Text("Exported to %s", s.review.To), func() error { return s.folder.Export(context.WithoutCancel(s.env.Context), s.review) })
 	})

@@ -113,12 +113,8 @@ func (p *taskPage) show(now reading) {
 // draw sets out a step in three columns: whose it is, what it was, and what came back.
 func (p *taskPage) draw(_ int, step timeline.Step) fyne.CanvasObject {
 	title := look.Text(step.Title)
-	switch step.Kind {
-	case timeline.Asked:
-		title = look.Strong(step.Title)
-	case timeline.Event:
+	if step.Kind == timeline.Event {
 		title.In(look.ColorMuted)
-	default:
 	}
 	what := look.Column(look.Tight, title.Line())
 	if step.Subject != "" {
@@ -127,6 +123,8 @@ func (p *taskPage) draw(_ int, step timeline.Step) fyne.CanvasObject {
 	cameBack := look.Note(step.CameBack)
 	if step.Awaits.Type != "" {
 		cameBack = look.Note("…")
+	} else if step.Repeats {
+		cameBack = look.Note("")
 	} else if step.Failed {
 		cameBack.In(theme.ColorNameError)
 	}
@@ -136,7 +134,7 @@ func (p *taskPage) draw(_ int, step timeline.Step) fyne.CanvasObject {
 func kind(step timeline.Step) fyne.CanvasObject {
 	switch step.Kind {
 	case timeline.Asked:
-		return look.Badge(look.Info, say.Text("Asked"))
+		return look.Badge(look.Info, say.Text("Agent's call"))
 	case timeline.Refused:
 		return look.Badge(look.Bad, say.Text("Refused"))
 	case timeline.Question:
@@ -153,7 +151,7 @@ type columns struct{}
 func (columns) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 
 func (columns) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	const clock, badge, outcome = 52, 92, 176
+	const clock, badge, outcome = 52, 104, 176
 	var x float32
 	for i, width := range []float32{clock, badge, size.Width - clock - badge - outcome - 3*look.Gap, outcome} {
 		height := objects[i].MinSize().Height

@@ -69,6 +69,9 @@ func (a *agents) row(client clients.Status) fyne.CanvasObject {
 	case clients.Stale:
 		head = look.Beside(name, look.Badge(look.Caution, say.Text("Needs repair")))
 		actions = append(actions, look.Primary(say.Text("Repair"), choose), remove)
+	case clients.Disabled:
+		head = look.Beside(name, look.Badge(look.Neutral, say.Text("Turned off")))
+		actions = append(actions, look.Button(say.Text("Check again"), a.load), remove)
 	case clients.Unreadable:
 		head = look.Beside(name, look.Badge(look.Bad, say.Text("Unreadable")))
 		actions = append(actions, look.Button(say.Text("Check again"), a.load))
@@ -80,11 +83,12 @@ func (a *agents) row(client clients.Status) fyne.CanvasObject {
 	return look.Row(look.Column(look.Tight, head, look.Note(note)), actions...)
 }
 
-// picker starts at a policy if that exists, else at the default one.
+// picker starts at a policy, or at the default one if none is given. For one that is gone
+// it starts empty, since any other might allow more.
 func (a *agents) picker(policy string, changed func(string)) (*widget.Select, fyne.CanvasObject) {
 	picker := widget.NewSelect(a.policies, changed)
-	picker.Selected = config.DefaultWorkspace
-	if slices.Contains(a.policies, policy) {
+	picker.PlaceHolder = say.Text("Choose a policy")
+	if policy = cmp.Or(policy, config.DefaultWorkspace); policy == config.DefaultWorkspace || slices.Contains(a.policies, policy) {
 		picker.Selected = policy
 	}
 	return picker, look.Column(look.Tight, look.Note(say.Text("The policy that its agent works under")), picker)
@@ -95,13 +99,16 @@ func (a *agents) choosePolicy(status clients.Status) {
 	var dismiss func()
 	body := look.Column(look.Wide, field, look.Banner(look.Caution, status.Warning()),
 		look.Column(look.Tight, look.Note(say.Text("Only Gatehouse's own entry changes, and a backup is kept:")), look.Mono(status.File)))
-	dismiss = a.Sheet(screen.Broad-120, say.Text("Add Gatehouse to %s", status.Name), body,
-		look.Button(say.Text("Cancel"), func() { dismiss() }),
-		look.Primary(map[bool]string{true: say.Text("Add"), false: say.Text("Save")}[status.Policy == ""], func() {
-			dismiss()
-			setup, policy := a.setup, cmp.Or(picker.Selected, config.DefaultWorkspace)
-			a.change(status, func(c clients.Client) (clients.Result, error) { return setup.Add(c, policy) })
-		}))
+	save := look.Primary(map[bool]string{true: say.Text("Add"), false: say.Text("Save")}[status.Policy == ""], func() {
+		dismiss()
+		setup, policy := a.setup, picker.Selected
+		a.change(status, func(c clients.Client) (clients.Result, error) { return setup.Add(c, policy) })
+	})
+	if picker.Selected == "" {
+		save.Disable()
+		picker.OnChanged = func(string) { save.Enable() }
+	}
+	dismiss = a.Sheet(screen.Broad-120, say.Text("Add Gatehouse to %s", status.Name), body, look.Button(say.Text("Cancel"), func() { dismiss() }), save)
 }
 
 func (a *agents) remove(status clients.Status) { a.change(status, a.setup.Remove) }

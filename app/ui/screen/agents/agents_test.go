@@ -97,3 +97,29 @@ func TestFaultsAreShownAndChecked(t *testing.T) {
 	r.See("Codex CLI")
 	r.Picture("agents-ru")
 }
+
+func TestRepairChoosesNoPolicyForThePerson(t *testing.T) {
+	r := newRig(t)
+	install(r, "gemini", `{"mcpServers": {"gatehouse": {"command": "gatehouse", "args": ["mcp"], "disabled": true}}}`)
+	install(r, "cursor", `{"mcpServers": {"gatehouse": {"command": "gatehouse", "args": ["mcp", "--policy", "gone"]}}}`)
+	r.Open(agents.New, "")
+	r.See("Turned off")
+	r.Picture("agents-off")
+	r.Tap("Repair")
+	r.See("Add Gatehouse to Cursor")
+	r.Picture("agents-repair")
+	var picker *widget.Select
+	for _, object := range r.Visible() {
+		if button, ok := object.(*widget.Button); ok && button.Text == "Save" && !button.Disabled() {
+			t.Error("it can be saved with no policy")
+		} else if found, ok := object.(*widget.Select); ok {
+			picker = found
+		}
+	}
+	if picker.Selected != "" {
+		t.Fatalf("%q is chosen", picker.Selected)
+	}
+	picker.SetSelected("shop")
+	r.Tap("Save")
+	r.See("under the policy shop")
+}

@@ -76,8 +76,7 @@ func (v *view) draw(r *row) fyne.CanvasObject {
 	}
 	switch entry := r.entry; entry.Kind {
 	case chat.Message:
-		bubble := container.NewStack(look.NewFace(look.ColorChosen, "", 10), look.Pad(14, look.Gap, newProse(chat.Span{Text: plain.Text(entry.Text)})))
-		return container.New(layout.NewCustomPaddedLayout(look.Gap, look.Tight, 64, 0), bubble)
+		return container.New(layout.NewCustomPaddedLayout(look.Gap, look.Tight, 64, 0), newBubble(plain.Text(entry.Text)))
 	case chat.Answer:
 		button := &widget.Button{Text: say.Text("Copy answer"), Icon: theme.ContentCopyIcon(), Importance: widget.LowImportance}
 		button.OnTapped = func() {
