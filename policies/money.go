@@ -24,3 +24,15 @@ func (m *Money) UnmarshalJSON(data []byte) error {
 	*m = Money(math.Round(dollars * float64(Dollar)))
 	return nil
 }
+
+// About rounds to cents, unless that would hide most of what there is.
+func (m Money) About() string {
+	const cent = Dollar / 100
+	switch {
+	case m >= 10*cent:
+		m = (m + cent/2) / cent * cent
+	case m >= cent/10:
+		m = (m + 50) / 100 * 100
+	}
+	return m.String()
+}

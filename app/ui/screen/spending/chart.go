@@ -57,7 +57,7 @@ func chart(h budget.History) fyne.CanvasObject {
 			}
 		}
 		if few := p.days <= 7; few && below > 0 {
-			p.label(day, amount(below), func(a area) float32 { return a.y(below) - labelRoom })
+			p.label(day, below.About(), func(a area) float32 { return a.y(below) - labelRoom })
 		}
 		if (p.days-1-day)%((p.days+6)/7) == 0 {
 			date := h.First.AddDate(0, 0, day)

@@ -14,7 +14,6 @@ import (
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
 	"gatehouse/internal/say"
-	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
 
@@ -59,7 +58,7 @@ func build(env *screen.Env, s core.Spending) fyne.CanvasObject {
 		workspaces = append(workspaces, meter(row.Workspace, row))
 	}
 	for _, task := range s.Costliest {
-		costliest = append(costliest, look.Row(look.Text(task.Task+" · "+task.Workspace).Line(), look.Strong(amount(task.Cost)).Word(),
+		costliest = append(costliest, look.Row(look.Text(task.Task+" · "+task.Workspace).Line(), look.Strong(task.Cost.About()).Word(),
 			look.Button(say.Text("See the task"), func() { env.Open(screen.Activity, task.Task) })))
 	}
 	section(say.Text("Running tasks"), running)
@@ -72,19 +71,19 @@ func build(env *screen.Env, s core.Spending) fyne.CanvasObject {
 func meter(name string, row budget.Row) fyne.CanvasObject {
 	column := look.Column(6, look.Row(look.Text(name).Line(), look.Strong(reading(row)).Word()), look.Meter(fraction(row)))
 	if row.Extra > 0 {
-		column.Add(look.Note(say.Text("The cap includes %s that you added.", amount(row.Extra))))
+		column.Add(look.Note(say.Text("The cap includes %s that you added.", row.Extra.About())))
 	}
 	if row.Cost != nil && *row.Cost != row.Spent {
-		column.Add(look.Note(say.Text("%s is this task's own, and the rest its connection's.", amount(*row.Cost))))
+		column.Add(look.Note(say.Text("%s is this task's own, and the rest its connection's.", row.Cost.About())))
 	}
 	return column
 }
 
 func reading(row budget.Row) string {
 	if row.Cap == nil {
-		return say.Text("%s, cap unknown", amount(row.Spent))
+		return say.Text("%s, cap unknown", row.Spent.About())
 	}
-	return say.Text("%s of %s", amount(row.Spent), amount(*row.Cap))
+	return say.Text("%s of %s", row.Spent.About(), row.Cap.About())
 }
 
 func fraction(row budget.Row) float64 {
@@ -94,20 +93,8 @@ func fraction(row budget.Row) float64 {
 	return float64(row.Spent) / float64(max(1, *row.Cap))
 }
 
-// amount rounds to cents, unless that would hide most of what there is.
-func amount(m policies.Money) string {
-	const cent = policies.Dollar / 100
-	switch {
-	case m >= 10*cent:
-		m = (m + cent/2) / cent * cent
-	case m >= cent/10:
-		m = (m + 50) / 100 * 100
-	}
-	return m.String()
-}
-
 func history(h budget.History) fyne.CanvasObject {
-	head := look.Row(look.Heading(say.Text("By day and workspace")).Line(), look.Strong(say.Text("%s in all", amount(h.All.Total))).Word())
+	head := look.Row(look.Heading(say.Text("By day and workspace")).Line(), look.Strong(say.Text("%s in all", h.All.Total.About())).Word())
 	if h.All.Total == 0 {
 		return look.Card(head, look.Pad(0, look.Wide, look.Text(say.Text("Nothing was spent in these days.")).In(look.ColorMuted).Centred()))
 	}
@@ -118,7 +105,7 @@ func history(h budget.History) fyne.CanvasObject {
 			name = say.Text("All the others")
 		}
 		swatch := container.NewCenter(container.NewGridWrap(fyne.NewSquareSize(11), look.NewFace(colours[i], "", 3)))
-		legend.Add(container.NewBorder(nil, nil, look.Beside(swatch, look.Strong(amount(series.Total)).Word()), nil, look.Pad(look.Tight, 0, look.Text(name).Line())))
+		legend.Add(container.NewBorder(nil, nil, look.Beside(swatch, look.Strong(series.Total.About()).Word()), nil, look.Pad(look.Tight, 0, look.Text(name).Line())))
 	}
 	return look.Card(head, chart(h), legend)
 }
