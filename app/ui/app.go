@@ -3,12 +3,15 @@
 package ui
 
 import (
+	"context"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
 	_ "gatehouse/app/ui/clocale" // runs before Fyne is initialised
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/shell"
+	"gatehouse/internal/panel"
 	"gatehouse/internal/version"
 )
 
@@ -35,10 +38,17 @@ func newDesktop(trayPossible bool) shell.Desktop {
 		App: a, Notify: func(*fyne.Notification) {}, HearKeys: hearKeys, OnUI: fyne.Do,
 		FreeMemory: freeMemory, Doze: doze, Quit: a.Quit,
 	}
-	if panel, ok := a.(shell.Panel); ok && trayPossible {
-		desktop.Tray = shell.NewTray(panel, a.Quit)
+	if tray, ok := a.(shell.Panel); ok && trayPossible {
+		desktop.Tray = shell.NewTray(tray, a.Quit)
 		// Sending a notification waits for the desktop, which may be slow to answer.
-		desktop.Notify = func(n *fyne.Notification) { go a.SendNotification(n) }
+		desktop.Notify = func(n *fyne.Notification) { go notify(a, n) }
 	}
 	return desktop
+}
+
+// notify stays silent on a desktop that shows no notifications, where Fyne would log an error for each.
+func notify(a fyne.App, n *fyne.Notification) {
+	if panel.Notifies(context.Background()) {
+		a.SendNotification(n)
+	}
 }

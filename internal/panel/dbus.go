@@ -52,3 +52,17 @@ func connect(ctx context.Context) (conn *dbus.Conn, ok bool) {
 func hasTray(conn *dbus.Conn) (present bool) {
 	return conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, trayService).Store(&present) == nil && present
 }
+
+// Notifies reports whether the desktop has a service that shows notifications, or can start one.
+func Notifies(ctx context.Context) bool {
+	const service = "org.freedesktop.Notifications"
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	conn, ok := connect(ctx)
+	if !ok {
+		return false
+	}
+	bus := conn.BusObject()
+	return bus.CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, service).Err == nil ||
+		bus.CallWithContext(ctx, "org.freedesktop.DBus.StartServiceByName", 0, service, uint32(0)).Err == nil
+}

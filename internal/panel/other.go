@@ -12,3 +12,6 @@ func Present(context.Context) bool { return true }
 
 // Watch has no change to report on these systems.
 func Watch(time.Duration, func(present bool)) (possible bool, stop func()) { return true, func() {} }
+
+// Notifies reports that notifications can be shown, as they always can on these systems.
+func Notifies(context.Context) bool { return true }
