@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -18,7 +19,7 @@ func (s *Shell) showSeen() {
 	var rows []fyne.CanvasObject
 	for _, workspace := range workspaces(s.now.seen) {
 		seen := slices.DeleteFunc(slices.Clone(s.now.seen), func(mark marks.Mark) bool { return mark.Workspace != workspace })
-		rows = append(rows, look.Row(look.Column(look.Tight, look.Strong(workspace).Line(), look.Note(sources(seen))),
+		rows = append(rows, look.Row(look.Column(look.Tight, look.Strong(workspace).Line(), look.Note(strings.Join(s.now.sources(seen), ", "))),
 			look.Button(say.Text("Clear"), func() {
 				dismiss()
 				s.clear(workspace)

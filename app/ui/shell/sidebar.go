@@ -19,9 +19,10 @@ const sidebarWidth = 200
 
 // sidebar leads to the screens, and offers all that the tray's menu does.
 type sidebar struct {
-	root   *fyne.Container
-	shell  *Shell
-	places map[screen.Name]*entry
+	root, list *fyne.Container
+	welcomed   bool
+	shell      *Shell
+	places     map[screen.Name]*entry
 
 	icon                *canvas.Image
 	state               *look.Label
@@ -32,7 +33,7 @@ type sidebar struct {
 func newSidebar(w *window) *sidebar {
 	s := w.shell
 	b := &sidebar{
-		shell: s, places: map[screen.Name]*entry{},
+		shell: s, list: look.Column(2), places: map[screen.Name]*entry{},
 		icon: canvas.NewImageFromResource(idleIcon), state: look.Note("").Line(),
 		waiting: newEntry(theme.WarningIcon(), "", s.questions.Raise),
 		seen:    newEntry(theme.VisibilityIcon(), say.Text("Private data seen"), s.showSeen),
@@ -40,23 +41,35 @@ func newSidebar(w *window) *sidebar {
 		stop:    &widget.Button{},
 	}
 	b.waiting.paint(&look.Caution)
-	var entries []fyne.CanvasObject
 	for _, p := range places() {
 		b.places[p.name] = newEntry(p.icon, p.title, func() { w.open(p.name, "") })
-		entries = append(entries, b.places[p.name])
 	}
-	foot := len(entries) - atFoot
-	list := look.Column(2, slices.Insert(append(entries, b.quit), foot, layout.NewSpacer(), fyne.CanvasObject(b.seen))...)
+	b.arrange()
 
 	b.icon.SetMinSize(fyne.NewSquareSize(32))
 	name := look.Column(0, look.Heading("Gatehouse").Line(), b.state)
 	head := container.New(layout.NewCustomPaddedLayout(10, 10, 4, 0),
 		container.NewBorder(nil, nil, container.NewCenter(b.icon), nil, container.New(layout.NewCustomPaddedLayout(0, 0, 4, 0), name)))
-	top, bottom := look.Column(2, head, b.waiting), look.Pad(0, 2, b.stop)
+	top, bottom := head, look.Pad(0, 2, b.stop)
 	// The objects are in the order in which Tab reaches them.
-	body := container.New(layout.NewBorderLayout(top, bottom, nil, nil), top, container.NewVScroll(list), bottom)
+	body := container.New(layout.NewBorderLayout(top, bottom, nil, nil), top, container.NewVScroll(b.list), bottom)
 	b.root = container.NewStack(look.NewFace(look.ColorSidebar, "", 0), look.Pad(look.Gap, look.Gap, body))
 	return b
+}
+
+// arrange puts what comes and goes in the gap above the foot, where it moves no other entry.
+// Welcome leads until it is done with, and then joins the foot.
+func (b *sidebar) arrange() {
+	var entries []fyne.CanvasObject
+	for _, p := range places() {
+		entries = append(entries, b.places[p.name])
+	}
+	foot := len(entries) - atFoot
+	if b.welcomed {
+		foot--
+		entries = slices.Insert(slices.Clone(entries[1:]), foot, entries[0])
+	}
+	b.list.Objects = slices.Insert(append(entries, b.quit), foot, layout.NewSpacer(), fyne.CanvasObject(b.waiting), fyne.CanvasObject(b.seen))
 }
 
 func (b *sidebar) choose(name screen.Name) {
@@ -86,7 +99,11 @@ func (b *sidebar) show(now status, noTray bool) {
 		}
 		b.stop.SetText(label)
 	}
-	moved := false
+	moved := b.welcomed != now.welcomed
+	if moved {
+		b.welcomed = now.welcomed
+		b.arrange()
+	}
 	for e, shown := range map[*entry]bool{b.waiting: now.waiting > 0, b.seen: len(now.seen) > 0, b.quit: noTray} {
 		moved = moved || e.Hidden == shown
 		e.Hidden = !shown

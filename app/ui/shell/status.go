@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatehouse/app/ask"
+	"gatehouse/app/connect"
 	"gatehouse/app/marks"
 	"gatehouse/internal/say"
 	"gatehouse/policies"
@@ -24,8 +25,10 @@ type status struct {
 	tasks     []listed // the first of those that run
 	spent     string   // empty if it cannot be read
 	seen      []marks.Mark
-	unseen    bool // the marks cannot be read
+	unseen    bool              // the marks cannot be read
+	titles    map[string]string // of the services that were seen, by name
 	notices   []string
+	welcomed  bool // the first steps are done or skipped
 }
 
 // listed is a question or a task, by a name that holds outside text.
@@ -44,15 +47,40 @@ func (s *Shell) read(ctx context.Context, last status) status {
 		}
 	}
 	for _, t := range running[:min(len(running), maxListed)] {
-		next.tasks = append(next.tasks, listed{t.ID, say.Text("“%s” in %s", shorten(t.Client, 24), t.Workspace)})
+		next.tasks = append(next.tasks, listed{t.ID, taskName(shorten(t.Client, 24), t.Workspace)})
 	}
 	if meter, err := s.core.SpentToday(); err == nil {
-		next.spent = say.Text("Spent today: %s of %s", meter.Spent, meter.Cap)
+		next.spent = say.Text("Spent today: %s of %s", meter.Spent.About(), meter.Cap.About())
 	}
 	var err error
 	next.seen, err = s.core.Marks(ctx)
-	next.unseen = err != nil
+	next.unseen, next.titles, next.welcomed = err != nil, s.titles(next.seen, last.titles), !s.core.WelcomeDue()
 	return next
+}
+
+// titles looks up each service once, since that reads the disk.
+func (s *Shell) titles(seen []marks.Mark, known map[string]string) map[string]string {
+	titles := map[string]string{}
+	for _, mark := range seen {
+		if mark.Kind != policies.FromService {
+			continue
+		}
+		title, ok := known[mark.Name]
+		if !ok {
+			if service, err := connect.FindService(s.core.Home(), mark.Name); err == nil {
+				title = service.Title
+			}
+		}
+		titles[mark.Name] = title
+	}
+	return titles
+}
+
+func taskName(client, workspace string) string {
+	if workspace == "default" {
+		return say.Text("Task of “%s”", client)
+	}
+	return say.Text("Task of “%s”, workspace %s", client, workspace)
 }
 
 func (s status) headline() string {
@@ -77,15 +105,24 @@ func (s status) seenLine() string {
 	case len(s.seen) == 0:
 		return say.Text("No private data seen")
 	}
-	return say.Text("Private data seen: %s", sources(s.seen))
+	// The longest item sets the menu's width.
+	const room = 20
+	names := s.sources(s.seen)
+	text := strings.Join(names, ", ")
+	if shorten(text, room) != text {
+		text = say.Count(len(names), "%d source", "%d sources")
+	}
+	return say.Text("Private data seen: %s", text)
 }
 
 // sources names what the marks stand for, each once.
-func sources(seen []marks.Mark) string {
+func (s status) sources(seen []marks.Mark) []string {
 	var names []string
 	for _, mark := range seen {
 		name := cmp.Or(mark.Name, strings.Join(mark.Sites, ", "))
 		switch mark.Kind {
+		case policies.FromService:
+			name = cmp.Or(s.titles[name], name)
 		case policies.FromFiles:
 			name = say.Text("your files")
 		case policies.FromInternal:
@@ -95,7 +132,7 @@ func sources(seen []marks.Mark) string {
 			names = append(names, name)
 		}
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 // workspaces returns those that have marks.

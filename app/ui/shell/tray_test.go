@@ -33,7 +33,7 @@ func TestTheTrayShowsEachStateAndIsRebuiltOnlyOnAChange(t *testing.T) {
 		t.Error("the menu was rebuilt with no change")
 	}
 	f.startTask("desk")
-	want(workingIcon, "“desk” in default").Action()
+	want(workingIcon, "Task of “desk”").Action()
 	f.See("Screen activity", f.Core.Running()[0].ID)
 
 	withdraw := f.ask("Refund")
@@ -106,15 +106,17 @@ func TestClearForgetsOnlyTheWorkspacesThatWereShown(t *testing.T) {
 	f := newFixture(t, nil)
 	f.mark("default", "gmail")
 	f.mark("work", "notion")
-	f.item("Private data seen: gmail, notion").Action()
+	f.item("Private data seen: Gmail, Notion").Action()
 	f.Picture("shell-seen")
 	f.Tap("Clear")
-	f.item("Private data seen: notion")
+	f.item("Private data seen: Notion")
 
 	clearShown := f.item("Clear")
 	f.mark("later", "shop")
 	clearShown.Action()
 	f.item("Private data seen: shop")
+	f.mark("later", "a-service-with-a-long-name")
+	f.item("Private data seen: 2 sources")
 
 	db, err := store.Open(f.Home.Database())
 	f.Must(err)

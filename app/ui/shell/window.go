@@ -28,6 +28,7 @@ type window struct {
 	sidebar *sidebar
 	banner  *fyne.Container
 	stage   *fyne.Container
+	wayBack *fyne.Container // to Welcome, from the screens that it sends the person to
 
 	env     *screen.Env // of the screen that is shown
 	leave   context.CancelFunc
@@ -39,11 +40,11 @@ type window struct {
 func newWindow(s *Shell) *window {
 	w := &window{
 		Window: s.desktop.App.NewWindow("Gatehouse"), shell: s, leave: func() {},
-		banner: container.NewStack(), stage: container.NewStack(),
+		banner: container.NewStack(), stage: container.NewStack(), wayBack: container.NewStack(),
 	}
 	w.sidebar = newSidebar(w)
 	w.SetPadded(false)
-	main := container.New(atLeast(leastScreen), container.NewBorder(w.banner, nil, nil, nil, w.stage))
+	main := container.New(atLeast(leastScreen), container.NewBorder(w.banner, w.wayBack, nil, nil, w.stage))
 	w.SetContent(container.New(besideSidebar{}, w.sidebar.root, main))
 	w.SetCloseIntercept(w.closeOrQuit)
 	w.SetOnClosed(func() {
@@ -69,6 +70,8 @@ func (w *window) open(name screen.Name, subject string) {
 	}
 	s.last, w.standsIn = name, false
 	w.sidebar.choose(name)
+	w.showWayBack()
+	s.inbox.wake() // the core does not announce that Welcome is done with
 	env := w.env
 	// A screen may open another as it is built.
 	if built := s.build(name)(env); env == w.env {
@@ -94,6 +97,7 @@ func (w *window) drop() {
 func (w *window) show() {
 	now := w.shell.now
 	w.sidebar.show(now, w.shell.noTray)
+	w.showWayBack()
 	if reflect.DeepEqual(now.notices, w.notices) {
 		return
 	}
@@ -101,6 +105,19 @@ func (w *window) show() {
 		look.Fill(w.banner)
 	} else {
 		look.Fill(w.banner, container.New(layout.NewCustomPaddedLayout(look.Gap, 0, look.Margin, look.Margin), w.notice()))
+	}
+	w.Content().Refresh()
+}
+
+func (w *window) showWayBack() {
+	s := w.shell
+	due := !s.now.welcomed && (s.last == screen.Accounts || s.last == screen.Agents)
+	if due == (len(w.wayBack.Objects) > 0) {
+		return
+	}
+	if w.wayBack.Objects = nil; due {
+		back := look.Button(say.Text("Back to Welcome"), func() { w.open(screen.Welcome, "") })
+		w.wayBack.Add(look.Pad(look.Margin, look.Gap, look.Banner(look.Info, say.Text("Done here? Go on with your first steps."), back)))
 	}
 	w.Content().Refresh()
 }

@@ -205,3 +205,28 @@ func TestTakingOverNeedsAClickAndTellsOfAFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestWelcomeLeadsUntilItIsDoneAndAQuestionMovesNothing(t *testing.T) {
+	f := newFixture(t, nil)
+	f.update()
+	f.shell.Open(screen.Accounts, "")
+	entries := f.shell.window.sidebar.places
+	at := func(name screen.Name) float32 {
+		return f.shell.desktop.App.Driver().AbsolutePositionForObject(entries[name]).Y
+	}
+	chat, about := at(screen.Chat), at(screen.About)
+	f.ask("Refund")
+	if f.update(); at(screen.Chat) != chat || at(screen.About) != about {
+		t.Error("a question moved the entries")
+	}
+	f.Picture("shell-way-back")
+	f.Tap("Back to Welcome")
+	f.See("Screen welcome")
+
+	f.Must(f.Core.DismissWelcome())
+	f.shell.Open(screen.Agents, "")
+	if f.update(); at(screen.Welcome) < at(screen.Spending) || strings.Contains(f.Text(), "Back to Welcome") {
+		t.Error("Welcome still leads")
+	}
+	f.Picture("shell-welcomed")
+}
