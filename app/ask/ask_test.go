@@ -224,7 +224,7 @@ func TestEveryRequestFieldAndFileIsShown(t *testing.T) {
 	text := fmt.Sprint(view)
 	for _, part := range []string{
 		"Send 3 changes to shop.example and api.example?", "{Page https://shop.example/orders/7 ", "Request 3 of 3 PUT https://api.example/x", "raw",
-		"note: hi\\namount: 1\n\"amount: 2 x\": 900", `out/a\n.csv`, "2.0 KiB", "abc123", "to https://shop.example",
+		"note: hi\\namount: 1\n\"amount: 2 x\": 900", `out/a\n.csv`, "2 kB", "abc123", "to https://shop.example",
 	} {
 		if strings.Count(text, part) == 0 {
 			t.Errorf("%q is missing from:\n%s", part, text)

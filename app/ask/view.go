@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,6 +91,9 @@ func Describe(q guard.Question) View {
 	if strings.HasPrefix(q.Tool, "browser_") && len(q.Requests) == 0 && hostEnd(q.Subject) != q.Subject {
 		v.fact(say.Text("Page"), q.Subject)
 	}
+	if q.Edit != nil {
+		v.fact(say.Text("Workspaces affected"), q.Workspace)
+	}
 	v.describeFiles(q.Files)
 	if q.Human != nil {
 		v.describeHuman(q.Human)
@@ -126,11 +130,14 @@ func yes(q guard.Question) string {
 	return say.Text("Allow")
 }
 
+// diffHeader is the two lines that name a diff's sides, and look like a change themselves.
+var diffHeader = regexp.MustCompile(`\A--- .*\n\+\+\+ .*\n`)
+
 func (v *View) describeDetail(q guard.Question) {
 	switch {
 	case q.Edit != nil:
 		v.list(say.Text("What it adds"), byOutside, "• "+strings.Join(q.Edit.Adds, "\n• "))
-		v.diff(say.Text("What changes"), q.Edit.Diff)
+		v.diff(say.Text("What changes"), diffHeader.ReplaceAllString(q.Edit.Diff, ""))
 	case q.Kind == guard.KindPolicy, q.Tool == "save_skill":
 		v.diff(say.Text("What changes"), q.Detail)
 	case q.Kind == guard.KindExport:
@@ -171,13 +178,13 @@ func (v *View) describeFiles(files []guard.ShownFile) {
 	var lines []string
 	for _, file := range files {
 		total += file.Size
-		lines = append(lines, plain.Line(file.Path), "  "+SizeWords(file.Size)+", SHA-256", "  "+plain.Line(file.SHA256))
+		lines = append(lines, plain.Line(file.Path), "  "+say.Size(file.Size)+", SHA-256", "  "+plain.Line(file.SHA256))
 		if file.To != "" {
 			lines = append(lines, "  "+say.Text("to %s", plain.Line(file.To)))
 		}
 	}
 	if len(files) > 0 {
-		v.fact(say.Text("Files"), say.Text("%d, %s in all", len(files), SizeWords(total)))
+		v.fact(say.Text("Files"), say.Text("%d, %s in all", len(files), say.Size(total)))
 		v.section(say.Text("Files"), "their names are "+byOutside, strings.Join(lines, "\n"))
 	}
 }

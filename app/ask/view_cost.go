@@ -37,19 +37,19 @@ func (v *View) describeCost(cost *guard.CostQuestion) {
 	} else {
 		v.fact(say.Text("Next step"), capitalize(cost.Next))
 	}
-	v.fact(say.Text("Worst case"), cost.Worst.String())
+	v.fact(say.Text("Worst case"), cost.Worst.About())
 	meter := func(label string, kind guard.CapKind, m guard.Meter, text string) {
 		meter := Meter{Label: label, Text: text, Used: share(int64(m.Spent), int64(m.Cap)), Next: share(int64(cost.Worst), int64(m.Cap))}
 		if slices.Contains(cost.Raises, kind) {
-			meter.Raised = say.Text("a yes makes the cap %s", m.Cap+cost.Extra)
-			text += "; " + meter.Raised
+			raised := say.Text("a yes makes the cap %s", (m.Cap + cost.Extra).About())
+			meter.Raised, text = capitalize(raised), text+"; "+raised
 		}
 		v.Meters = append(v.Meters, meter)
 		v.factAs(Metered, label, text)
 	}
-	meter(say.Text("Task"), guard.TaskCap, cost.Task, say.Text("%s of %s spent", cost.Task.Spent, cost.Task.Cap))
-	meter(say.Text("Workspace"), guard.WorkspaceCap, cost.Workspace, say.Text("%s of %s spent in 24 hours", cost.Workspace.Spent, cost.Workspace.Cap))
-	meter(say.Text("Global"), guard.GlobalCap, cost.Global, say.Text("%s of %s spent today (UTC)", cost.Global.Spent, cost.Global.Cap))
+	meter(say.Text("Task"), guard.TaskCap, cost.Task, say.Text("%s of %s spent", cost.Task.Spent.About(), cost.Task.Cap.About()))
+	meter(say.Text("Workspace"), guard.WorkspaceCap, cost.Workspace, say.Text("%s of %s spent in 24 hours", cost.Workspace.Spent.About(), cost.Workspace.Cap.About()))
+	meter(say.Text("Global"), guard.GlobalCap, cost.Global, say.Text("%s of %s spent today (UTC)", cost.Global.Spent.About(), cost.Global.Cap.About()))
 	if slices.Contains(cost.Raises, guard.WorkspaceCap) {
 		v.factAs(Notice, say.Text("Lasts"), say.Text("The workspace keeps the extra amount for 24 hours"))
 	}
@@ -62,7 +62,7 @@ func (v *View) describeLimit(q guard.Question) {
 		Text:   say.Text("%s, of %s", limitWords(limit.Unit, limit.Used), limitAmount(limit.Unit, limit.Allowed)),
 		Used:   share(limit.Used, limit.Allowed),
 		Next:   share(limit.Next, limit.Allowed),
-		Raised: say.Text("a yes makes the limit %s", limitAmount(limit.Unit, limit.Allowed+limit.Extra)),
+		Raised: capitalize(say.Text("a yes makes the limit %s", limitAmount(limit.Unit, limit.Allowed+limit.Extra))),
 	}}
 	v.factAs(Metered, say.Text("Why"), capitalize(q.Reason))
 }
@@ -81,7 +81,7 @@ func limitAmount(unit guard.Unit, amount int64) string {
 	case guard.UnitRequests, guard.UnitRefusals:
 		return strconv.FormatInt(amount, 10)
 	}
-	return SizeWords(amount)
+	return say.Size(amount)
 }
 
 func timeWords(d time.Duration) string {

@@ -25,11 +25,21 @@ Rule: cost.task
 
 func TestALimitIsWordedInItsUnit(t *testing.T) {
 	for want, limit := range map[string]guard.LimitQuestion{
-		"10 minutes":   {Unit: guard.UnitTime, Extra: 600e9},
-		"1m30s":        {Unit: guard.UnitTime, Extra: 90e9},
-		"2.0 KiB sent": {Unit: guard.UnitBytesOut, Extra: 2048},
-		"1 request":    {Unit: guard.UnitRequests, Extra: 1},
+		"10 minutes": {Unit: guard.UnitTime, Extra: 600e9},
+		"1m30s":      {Unit: guard.UnitTime, Extra: 90e9},
+		"2 kB sent":  {Unit: guard.UnitBytesOut, Extra: 2048},
+		"1 request":  {Unit: guard.UnitRequests, Extra: 1},
 	} {
 		wantIn(t, Describe(guard.Question{Kind: guard.KindLimit, Limit: &limit}).Title, "another "+want+"?")
 	}
+}
+
+func TestOnlyWhatAYesAddsIsNeverRounded(t *testing.T) {
+	view := Describe(guard.Question{Kind: guard.KindCost, Cost: &guard.CostQuestion{
+		Meters: guard.Meters{Task: guard.Meter{Spent: 912345, Cap: 1e6}}, Worst: 2500, Extra: 1234567,
+	}})
+	wantIn(t, view.text(), "$0.91 of $1.00")
+	wantIn(t, view.text(), "$0.0025")
+	wantIn(t, view.Title, "$1.234567")
+	wantIn(t, view.Yes, "$1.234567")
 }

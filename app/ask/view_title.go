@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"gatehouse/internal/say"
-	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
 
@@ -92,12 +91,4 @@ func joinAnd(names []string) string {
 		return say.Text("%s and %s", strings.Join(names[:last], ", "), names[last])
 	}
 	return strings.Join(names, "")
-}
-
-// SizeWords writes a number of bytes.
-func SizeWords(size int64) string {
-	if policies.Size(size) < policies.KiB {
-		return say.Count(int(size), "%d byte", "%d bytes")
-	}
-	return policies.Size(size).About()
 }

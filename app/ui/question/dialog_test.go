@@ -40,7 +40,7 @@ func TestDialogSaysWhoWhereWhatAndWhy(t *testing.T) {
 	for _, want := range []string{"claude-desktop", "Example shop", "https://api.shop.example", "services.shop.writes"} {
 		f.wantText(&form.sheet, want)
 	}
-	for _, want := range []string{"not by Gatehouse", "POST /v1/refunds", `"order": 7`} {
+	for _, want := range []string{"not by Gatehouse", `"order": 7`} {
 		f.wantText(&form.reader.sheet, want)
 	}
 	f.clock = f.dialog.question.asked.Expires

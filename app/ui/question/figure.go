@@ -81,23 +81,43 @@ func flowFigure(flow *guard.Flow) figure {
 }
 
 func metersFigure(meters []ask.Meter) figure {
-	return card(len(meters), 56, func(p *pen, row int, y float32) {
-		meter, fill := meters[row], theme.ColorNamePrimary
-		p.text(strongFont, meter.Label, cardLeft, y+2)
-		p.textBefore(bodyFont, meter.Text, cardLeft+cardWidth, y+2)
-		if meter.Raised != "" {
-			fill = theme.ColorNameWarning
-			p.text(markFont, meter.Raised, cardLeft, y+34)
+	whole := float32(12)
+	for _, meter := range meters {
+		whole += meterHeight(meter)
+	}
+	return figure{whole, func(p *pen, y float32) {
+		p.card(margin, y, innerWidth, whole)
+		for _, meter := range meters {
+			drawMeter(p, meter, y+10)
+			y += meterHeight(meter)
 		}
-		bar := func(color fyne.ThemeColorName, share float64) {
-			if share > 0 {
-				p.box(color, 4, cardLeft, y+24, max(8, cardWidth*float32(min(1, share))), 8)
-			}
+	}}
+}
+
+// meterHeight leaves the same gap under each meter, with or without a note.
+func meterHeight(meter ask.Meter) float32 {
+	if meter.Raised != "" {
+		return 63
+	}
+	return 46
+}
+
+func drawMeter(p *pen, meter ask.Meter, y float32) {
+	fill := theme.ColorNamePrimary
+	p.text(strongFont, meter.Label, cardLeft, y+2)
+	p.textBefore(bodyFont, meter.Text, cardLeft+cardWidth, y+2)
+	if meter.Raised != "" {
+		fill = theme.ColorNameWarning
+		p.text(markFont, meter.Raised, cardLeft, y+35)
+	}
+	bar := func(color fyne.ThemeColorName, share float64) {
+		if share > 0 {
+			p.box(color, 4, cardLeft, y+24, max(8, cardWidth*float32(min(1, share))), 8)
 		}
-		bar(theme.ColorNameButton, 1)
-		bar(theme.ColorNameDisabled, meter.Used+meter.Next)
-		bar(fill, meter.Used)
-	})
+	}
+	bar(theme.ColorNameButton, 1)
+	bar(theme.ColorNameDisabled, meter.Used+meter.Next)
+	bar(fill, meter.Used)
 }
 
 // filesFigure cuts a name at its start, since its end says what the file is. Those that
@@ -115,7 +135,7 @@ func filesFigure(all []guard.ShownFile, exported bool) figure {
 	return list(len(files), 4, func(p *pen, row int, y float32) {
 		file, right := files[row], float32(cardLeft+cardWidth)
 		p.icon(theme.FileIcon(), look.ColorMuted, cardLeft, y+4, 18)
-		p.textBefore(smallFont, ask.SizeWords(file.Size), right, y+5)
+		p.textBefore(smallFont, say.Size(file.Size), right, y+5)
 		right -= 90
 		if file.Backup != "" {
 			right -= p.badgeBefore(look.Caution, say.Text("replaces a file"), right, y+3)

@@ -78,6 +78,10 @@ func newForm(allow, deny, stop, forget func(), choose func(scope int)) *form {
 func (f *form) load(q *question) {
 	f.question, f.figures, f.facts, f.meanings, f.scopes, f.code = q, nil, nil, nil, nil, nil
 	f.reader.passages, f.reader.top = slices.Clone(q.passages), 0
+	f.reader.ofFile = q.asked.Edit != nil
+	if len(q.asked.Requests) == 1 && q.routes[0].isWhole() {
+		f.reader.passages = q.routes[0].leaveOut(f.reader.passages)
+	}
 	f.loadTitle()
 	f.loadFacts(f.loadFigures())
 	for i, option := range q.Scopes {

@@ -64,9 +64,9 @@ func samples(text func(usual string) string) map[string]guard.Question {
 	return map[string]guard.Question{
 		"write": write, "several": several, "read": read, "mail": mail, "flow": leak, "code": code, "cost": cost, "caps": caps, "limit": limit,
 		"export": export, "upload": upload, "skill": skill, "script": script,
-		"policy": {Kind: guard.KindPolicy, Reason: "it allows more than the version in force", Edit: &guard.Edit{
+		"policy": {Kind: guard.KindPolicy, Workspace: "default, work", Reason: "it allows more than the version in force", Edit: &guard.Edit{
 			File: "default.toml", Adds: []string{text("network.allow gains GET https://news.example"), "files.export goes from ask to allow"},
-			Diff: text("@@ -3,3 +3,4 @@\n [network]\n+allow = ['GET https://news.example']\n [files]\n-export = 'ask'\n+export = 'allow'"),
+			Diff: text("--- in force\n+++ on disk\n@@ -3,3 +3,4 @@\n [network]\n+allow = ['GET https://news.example']\n [files]\n-export = 'ask'\n+export = 'allow'"),
 		}},
 		"resume": {Kind: guard.KindResume, Client: write.Client, Workspace: "default", Reason: "its last task was stopped, and it has made a new call"},
 		"forget": {Kind: guard.KindFlow, Workspace: text("default"), Reason: "`gatehouse marks clear` was run on this computer; allow it only if you start a new conversation"},
@@ -87,7 +87,7 @@ func TestEachKindShowsWhatItIsJudgedBy(t *testing.T) {
 		"limit":   {"another 500 requests?", "500 requests, of 500", "makes the limit 1000"},
 		"export":  {"Copy 2 files to ~/Downloads/Gatehouse, replacing 1?", "replaces a filetotals.csv"},
 		"skill":   {`Replace the skill "monthly-totals"?`},
-		"policy":  {"files.export goes from ask to allow"},
+		"policy":  {"files.export goes from ask to allow", "default, work"},
 	} {
 		f := newFixture(t)
 		f.ask(samples(usual)[name])
@@ -211,4 +211,26 @@ func (f *fixture) picture(window fyne.Window, name string) {
 		}
 	}
 	surface.SetScale(1)
+}
+
+func TestTheBoxRepeatsOnlyAPathThatTheBarCuts(t *testing.T) {
+	for path, want := range map[string]bool{"/v1/refunds": false, strings.Repeat("/long", 30): true} {
+		f, q := newFixture(t), refund("{}")
+		q.Requests[0].URL = "https://api.shop.example" + path + "?to=me"
+		f.ask(q)
+		if text := f.dialog.form.reader.passages[0].Text; strings.Contains(text, path) != want || !strings.Contains(text, "? to") {
+			t.Errorf("the box has %q", text)
+		}
+	}
+}
+
+func TestNoLoginIsKeptAtACaptcha(t *testing.T) {
+	f := newFixture(t)
+	handed := f.ask(human(guard.NeedCaptcha, &stillView{}))
+	f.live.show(guard.Scene{Origin: "http://www.shop.example"}, nil)
+	f.live.toggleKeep()
+	f.pass(calm)
+	f.picture(f.live.window, "live-captcha")
+	f.live.finish()
+	handed.wantAnswer(guard.Answer{Choice: guard.Allow})
 }

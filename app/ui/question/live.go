@@ -115,6 +115,9 @@ func (w *liveWindow) canFinish() bool {
 	return w.isCalm() && (!w.keep.Checked || logins.CheckName(w.loginName()) == nil)
 }
 
+// offersKeep is false for a CAPTCHA, which signs nobody in.
+func (w *liveWindow) offersKeep() bool { return w.question.asked.Human.Need != guard.NeedCaptcha }
+
 func (w *liveWindow) loginName() string { return strings.ToLower(strings.TrimSpace(w.name.Text)) }
 
 func (w *liveWindow) finish() {

@@ -77,10 +77,13 @@ func (w *liveWindow) drawOrigin(p *pen, width float32) {
 	room := width - left - liveMargin - 24
 	origin := hostFont.tail(plain.Line(cmp.Or(w.scene.Origin, say.Text("A page of no site"))), room*0.6)
 	p.text(hostFont, origin, left+12, y+6)
-	var notes []string
+	used := hostFont.width(origin)
 	if strings.HasPrefix(w.scene.Origin, "http:") {
-		notes = append(notes, say.Text("not encrypted"))
+		caution := say.Text("not encrypted")
+		used += headingFont.width(caution) + 26
+		p.badgeBefore(look.Caution, caution, left+12+used, y+7)
 	}
+	var notes []string
 	if w.scene.PopUp {
 		notes = append(notes, say.Text("pop-up"))
 	}
@@ -90,7 +93,7 @@ func (w *liveWindow) drawOrigin(p *pen, width float32) {
 	case w.scene.FrameOrigin != "":
 		notes = append(notes, say.Text("keys go to %s", plain.Line(w.scene.FrameOrigin)))
 	}
-	p.textBefore(noticeFont, noticeFont.tail(strings.Join(notes, " · "), room-hostFont.width(origin)-16), width-liveMargin-12, y+9)
+	p.textBefore(noticeFont, noticeFont.tail(strings.Join(notes, " · "), room-used-16), width-liveMargin-12, y+9)
 }
 
 func (w *liveWindow) drawAnswers(p *pen, width, y float32) {
@@ -104,10 +107,12 @@ func (w *liveWindow) drawAnswers(p *pen, width, y float32) {
 	answer(w.cancel, cancelLabel(time.Hour), "0")
 	answer(w.stop, w.stop.label.Text, "Backspace")
 
-	keepWidth := w.keep.MinSize().Width
-	p.place(w.keep, liveMargin-6, y+10, keepWidth, buttonHeight)
-	p.place(w.name, liveMargin+keepWidth-4, y+10, min(220, right-liveMargin-keepWidth), buttonHeight)
-	p.text(keysFont, chord("2"), liveMargin+28, y+15+buttonHeight)
+	if w.offersKeep() {
+		keepWidth := w.keep.MinSize().Width
+		p.place(w.keep, liveMargin-6, y+10, keepWidth, buttonHeight)
+		p.place(w.name, liveMargin+keepWidth-4, y+10, min(220, right-liveMargin-keepWidth), buttonHeight)
+		p.text(keysFont, chord("2"), liveMargin+28, y+15+buttonHeight)
+	}
 	hint, text := smallFont, say.Text("The agent cannot see or touch the page meanwhile, and is not told your passwords or codes.")
 	if name := w.loginName(); w.keep.Checked && logins.CheckName(name) != nil {
 		hint, text = smallFont.in(theme.ColorNameError), say.Text("A name is up to 64 of a-z, 0-9, - and _.")

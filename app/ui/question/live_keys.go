@@ -38,6 +38,9 @@ func (w *liveWindow) takeKeys(keys fyne.Shortcut) bool {
 func (w *liveWindow) focusPage() { w.window.Canvas().Focus(w.screen) }
 
 func (w *liveWindow) toggleKeep() {
+	if !w.offersKeep() {
+		return
+	}
 	if w.keep.SetChecked(!w.keep.Checked); w.keep.Checked {
 		w.window.Canvas().Focus(w.name)
 	}

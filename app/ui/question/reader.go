@@ -24,6 +24,7 @@ const (
 type reader struct {
 	sheet
 	passages []passage
+	ofFile   bool // it shows an edited file, whoever edited it
 	top      int
 	wheel    float32 // scrolling that has not yet added up to a row
 }
@@ -55,7 +56,11 @@ func (r *reader) drawRows(p *pen, size fyne.Size) {
 	p.card(0, 0, size.Width, size.Height)
 	band := p.box(look.ColorOutsideBg, 0, 1, 1, size.Width-2, readerTop-5)
 	band.TopLeftCornerRadius, band.TopRightCornerRadius = 7, 7
-	p.text(markFont, say.Text("Written by the agent, a page or a file, not by Gatehouse"), 12, 6)
+	whose := say.Text("Written by the agent, a page or a file, not by Gatehouse")
+	if r.ofFile {
+		whose = say.Text("The file's text, not Gatehouse's words")
+	}
+	p.text(markFont, whose, 12, 6)
 
 	rows, page := r.rows(), r.page()
 	for i := range min(page, rows-r.top) {

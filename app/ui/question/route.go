@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"fyne.io/fyne/v2/theme"
 
@@ -23,9 +24,11 @@ type route struct {
 }
 
 const (
-	maxRoutes  = 3
-	routeLeft  = cardLeft + 78
-	routeWidth = cardWidth - 78 - 44
+	maxRoutes   = 3
+	methodWidth = 64
+	minPath     = 30
+	routeLeft   = cardLeft + 78
+	routeWidth  = cardWidth - 78 - 44
 )
 
 func routesOf(q guard.Question) (routes []route) {
@@ -60,6 +63,29 @@ func (r route) split() (scheme, host string, whole bool) {
 	return scheme, host, scheme+host == r.origin
 }
 
+// isWhole reports whether the figure has all of the method, the origin and the path.
+func (r route) isWhole() bool {
+	scheme, host, whole := r.split()
+	room := routeWidth - addressFont.width(scheme) - hostFont.width(host)
+	return whole && headingFont.width(r.method) <= methodWidth && room > minPath && addressFont.width(r.path) < room-1 &&
+		!strings.ContainsFunc(r.path, func(c rune) bool { return c > unicode.MaxASCII }) // only the box keeps any script in order
+}
+
+// leaveOut drops the request's first line, if that only repeats the route.
+func (r route) leaveOut(passages []passage) []passage {
+	for i, p := range passages {
+		if first, rest, _ := strings.Cut(p.Text, "\n"); p.Label == say.Text("Request") && first == r.method+" "+r.path {
+			if rest == "" {
+				return slices.Delete(passages, i, i+1)
+			}
+			p.Text = rest
+			passages[i] = newPassage(p.Section)
+			break
+		}
+	}
+	return passages
+}
+
 // showsOrigin reports whether the routes' figure has all of an origin.
 func showsOrigin(routes []route, origin string) bool {
 	if len(routes) > maxRoutes {
@@ -80,7 +106,7 @@ func routesFigure(routes []route) figure {
 			tone = look.Caution
 		}
 		p.box(tone.Fill, 5, cardLeft, y+2, 68, 22)
-		p.textAround(headingFont.in(tone.Text), headingFont.head(r.method, 64), cardLeft+34, y+5)
+		p.textAround(headingFont.in(tone.Text), headingFont.head(r.method, methodWidth), cardLeft+34, y+5)
 
 		scheme, host, _ := r.split()
 		x, schemeFont := float32(routeLeft), addressFont
@@ -91,7 +117,7 @@ func routesFigure(routes []route) figure {
 		x += addressFont.width(scheme)
 		p.text(hostFont, host, x, y+2)
 		x += hostFont.width(host)
-		if room := routeLeft + routeWidth - x; room > 30 {
+		if room := routeLeft + routeWidth - x; room > minPath {
 			p.text(addressFont, addressFont.head(r.path, room), x, y+2)
 		}
 		if r.count > 1 {
