@@ -20,8 +20,29 @@ var (
 
 // Badge is a word or two on a coloured pill.
 func Badge(tone Tone, text string) fyne.CanvasObject {
-	label := newLabel(text, theme.SizeNameCaptionText, tone.Text, fyne.TextStyle{Bold: true}).Word()
-	return container.NewStack(NewFace(tone.Fill, "", 9), Pad(8, 2, label))
+	pill := NewPill()
+	pill.Set(tone, text)
+	return pill.Container
+}
+
+// Pill is a Badge that can change.
+type Pill struct {
+	*fyne.Container
+	face  *Face
+	label *Label
+}
+
+// NewPill returns a pill with no text.
+func NewPill() Pill {
+	p := Pill{face: NewFace("", "", 9), label: newLabel("", theme.SizeNameCaptionText, "", fyne.TextStyle{Bold: true}).Word()}
+	p.Container = container.NewStack(p.face, Pad(8, 2, p.label))
+	return p
+}
+
+// Set changes the pill, and hides it if there is no text. What holds it must then be refreshed.
+func (p Pill) Set(tone Tone, text string) {
+	p.face.Fill, p.Hidden = tone.Fill, text == ""
+	p.label.In(tone.Text).Set(text)
 }
 
 // Banner is a message across the screen, with what can be done about it.

@@ -29,16 +29,24 @@ type rows[T comparable] struct {
 	grows bool
 }
 
-func newRows[T comparable](key func(T) int64, draw func(int, T) fyne.CanvasObject, open func(T)) *rows[T] {
+// A rowMaker makes a row, and the function that has it show an item. Rows are used again,
+// since Fyne holds a dropped widget for a minute, in which a busy list would drop thousands.
+type rowMaker[T any] func() (row fyne.CanvasObject, show func(index int, item T))
+
+func newRows[T comparable](key func(T) int64, newRow rowMaker[T], open func(T)) *rows[T] {
 	r := &rows[T]{key: key, message: container.NewStack()}
 	r.list = widget.NewList(
 		func() int { return len(r.items) },
-		func() fyne.CanvasObject { return container.New(&cell[T]{}) },
+		func() fyne.CanvasObject {
+			row, show := newRow()
+			return container.New(&cell[T]{show: show}, look.Pad(12, 0, row))
+		},
 		func(i int, object fyne.CanvasObject) {
 			holder := object.(*fyne.Container)
 			if shown := holder.Layout.(*cell[T]); i < len(r.items) && shown.item != r.items[i] {
 				shown.item = r.items[i]
-				look.Fill(holder, look.Pad(12, 0, draw(i, shown.item)))
+				shown.show(i, shown.item)
+				holder.Refresh()
 			}
 		})
 	r.list.OnSelected = func(i int) {
@@ -51,7 +59,10 @@ func newRows[T comparable](key func(T) int64, draw func(int, T) fyne.CanvasObjec
 }
 
 // cell lays out a row, and remembers what it shows.
-type cell[T any] struct{ item T }
+type cell[T any] struct {
+	item T
+	show func(int, T)
+}
 
 func (*cell[T]) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, rowHeight) }
 

@@ -36,7 +36,7 @@ func showStep(env *screen.Env, task journal.Summary, step timeline.Step) {
 }
 
 func (s *stepSheet) show(step timeline.Step, details []timeline.Detail) {
-	body := look.Column(look.Gap+look.Tight, look.Row(look.Beside(kind(step), look.Text(step.CameBack).Word()), look.Note(when(step.Time)).Word()))
+	body := look.Column(look.Gap+look.Tight, look.Row(look.Beside(look.Badge(kind(step)), look.Text(step.CameBack).Word()), look.Note(when(step.Time)).Word()))
 	if s.remedy.Edit == nil && s.remedy.Advice != "" {
 		body.Add(look.Banner(look.Info, s.remedy.Advice))
 	}

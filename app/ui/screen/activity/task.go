@@ -34,7 +34,7 @@ type taskPage struct {
 	reading part
 
 	name, about                 *look.Label
-	state                       *fyne.Container
+	state                       look.Pill
 	files, watch, stop, earlier *widget.Button
 	page                        *fyne.Container
 	rows                        *rows[timeline.Step]
@@ -47,8 +47,8 @@ type reading struct {
 }
 
 func newTaskPage(env *screen.Env, id string, match journal.Match, back func()) fyne.CanvasObject {
-	p := &taskPage{env: env, id: id, match: match, name: look.Title(id).Line(), about: look.Note("").Line(), state: container.NewStack()}
-	p.rows = newRows(func(step timeline.Step) int64 { return step.Row }, p.draw, func(step timeline.Step) { showStep(env, p.task, step) })
+	p := &taskPage{env: env, id: id, match: match, name: look.Title(id).Line(), about: look.Note("").Line(), state: look.NewPill()}
+	p.rows = newRows(func(step timeline.Step) int64 { return step.Row }, newStepRow, func(step timeline.Step) { showStep(env, p.task, step) })
 	p.rows.grows = true
 	p.files = look.Button("", func() { ReviewFiles(env, id) })
 	p.watch = look.Button(say.Text("Watch"), p.showBrowser)
@@ -62,7 +62,7 @@ func newTaskPage(env *screen.Env, id string, match journal.Match, back func()) f
 	up := &widget.Button{Text: say.Text("All tasks"), Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: back}
 	head := look.Column(look.Gap,
 		look.Row(look.Beside(up), container.NewHBox(p.files, p.watch, p.stop)),
-		look.Row(look.Column(look.Tight, p.name, p.about), p.state),
+		look.Row(look.Column(look.Tight, p.name, p.about), p.state.Container),
 		look.Row(searchField(say.Text("Search this task"), &p.match.Text, p.find),
 			filter(say.Text("Refusals"), &p.match.Refusals, p.find), filter(say.Text("Writes"), &p.match.Writes, p.find)),
 		p.earlier)
@@ -99,7 +99,7 @@ func (p *taskPage) show(now reading) {
 	p.task = now.Task
 	p.name.Set(client(now.Task))
 	p.about.Set(about(now.Task))
-	look.Fill(p.state, state(now.Task))
+	p.state.Set(state(now.Task))
 	p.files.Text = say.Count(now.Files, "%d file to review", "%d files to review")
 	p.files.Hidden, p.watch.Hidden, p.stop.Hidden, p.earlier.Hidden = now.Files == 0, !now.hasBrowser, !now.Task.Ended.IsZero(), !now.Earlier
 	p.page.Refresh()
@@ -110,39 +110,44 @@ func (p *taskPage) show(now reading) {
 	p.rows.show(now.Steps)
 }
 
-// draw sets out a step in three columns: whose it is, what it was, and what came back.
-func (p *taskPage) draw(_ int, step timeline.Step) fyne.CanvasObject {
-	title := look.Text(step.Title)
-	if step.Kind == timeline.Event {
-		title.In(look.ColorMuted)
+// newStepRow sets out a step in three columns: whose it is, what it was, and what came back.
+func newStepRow() (fyne.CanvasObject, func(int, timeline.Step)) {
+	clock, badge, cameBack := look.Note("").Word(), look.NewPill(), look.Note("").Line()
+	title, subject := look.Text("").Line(), look.Mono("").In(look.ColorMuted).Line()
+	row := container.New(columns{}, clock, look.Beside(badge.Container), look.Column(look.Tight, title, subject), cameBack)
+	return row, func(_ int, step timeline.Step) {
+		clock.Set(step.Time.Local().Format(time.TimeOnly))
+		badge.Set(kind(step))
+		if title.In(theme.ColorNameForeground).Set(step.Title); step.Kind == timeline.Event {
+			title.In(look.ColorMuted)
+		}
+		subject.Set(step.Subject)
+		subject.Hidden = step.Subject == ""
+		switch cameBack.In(look.ColorMuted); {
+		case step.Awaits.Type != "":
+			cameBack.Set("…")
+		case step.Repeats:
+			cameBack.Set("")
+		case step.Failed:
+			cameBack.In(theme.ColorNameError).Set(step.CameBack)
+		default:
+			cameBack.Set(step.CameBack)
+		}
 	}
-	what := look.Column(look.Tight, title.Line())
-	if step.Subject != "" {
-		what.Add(look.Mono(step.Subject).In(look.ColorMuted).Line())
-	}
-	cameBack := look.Note(step.CameBack)
-	if step.Awaits.Type != "" {
-		cameBack = look.Note("…")
-	} else if step.Repeats {
-		cameBack = look.Note("")
-	} else if step.Failed {
-		cameBack.In(theme.ColorNameError)
-	}
-	return container.New(columns{}, look.Note(step.Time.Local().Format(time.TimeOnly)).Word(), look.Beside(kind(step)), what, cameBack.Line())
 }
 
-func kind(step timeline.Step) fyne.CanvasObject {
+func kind(step timeline.Step) (look.Tone, string) {
 	switch step.Kind {
 	case timeline.Asked:
-		return look.Badge(look.Info, say.Text("Agent's call"))
+		return look.Info, say.Text("Agent's call")
 	case timeline.Refused:
-		return look.Badge(look.Bad, say.Text("Refused"))
+		return look.Bad, say.Text("Refused")
 	case timeline.Question:
-		return look.Badge(look.Caution, say.Text("Question"))
+		return look.Caution, say.Text("Question")
 	case timeline.Executed:
-		return look.Badge(look.Good, say.Text("Executed"))
+		return look.Good, say.Text("Executed")
 	}
-	return layout.NewSpacer()
+	return look.Neutral, ""
 }
 
 // columns lines up the steps' parts: a time, a kind, a text that takes what is left, and an outcome.

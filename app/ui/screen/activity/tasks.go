@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -31,7 +33,7 @@ type taskList struct {
 
 func newTaskList(env *screen.Env, open func(id string, match journal.Match)) *taskList {
 	l := &taskList{env: env}
-	l.rows = newRows(func(task history.Task) int64 { return task.Number }, l.draw, func(task history.Task) { open(task.ID, l.search.Within(task)) })
+	l.rows = newRows(func(task history.Task) int64 { return task.Number }, l.newRow, func(task history.Task) { open(task.ID, l.search.Within(task)) })
 	controls := look.Column(look.Tight*2,
 		look.Row(searchField(say.Text("Search by site, address, tool, agent or task"), &l.search.Text, l.find), l.policyPicker()),
 		look.Beside(
@@ -90,20 +92,25 @@ func (l *taskList) find() {
 	})
 }
 
-func (l *taskList) draw(index int, task history.Task) fyne.CanvasObject {
-	if index >= len(l.rows.items)-history.TaskPage/4 {
-		l.readMore()
+func (l *taskList) newRow() (fyne.CanvasObject, func(int, history.Task)) {
+	name, note := look.Strong("").Line(), look.Note("").Line()
+	files, refused, outcome := look.NewPill(), look.NewPill(), look.NewPill()
+	badges := container.New(layout.NewCustomPaddedHBoxLayout(8), files.Container, refused.Container, outcome.Container)
+	return look.Row(look.Column(look.Tight, name, note), badges), func(index int, task history.Task) {
+		if index >= len(l.rows.items)-history.TaskPage/4 {
+			l.readMore()
+		}
+		name.Set(client(task.Summary))
+		note.Set(about(task.Summary))
+		files.Set(look.Caution, say.Count(task.Files, "%d file to review", "%d files to review"))
+		if task.AtLeast {
+			refused.Set(look.Bad, say.Text("Refused: %d+", task.Refused))
+		} else {
+			refused.Set(look.Bad, say.Text("Refused: %d", task.Refused))
+		}
+		files.Hidden, refused.Hidden = task.Files == 0, task.Refused == 0
+		outcome.Set(state(task.Summary))
 	}
-	var badges []fyne.CanvasObject
-	if task.Files > 0 {
-		badges = append(badges, look.Badge(look.Caution, say.Count(task.Files, "%d file to review", "%d files to review")))
-	}
-	if task.Refused > 0 && task.AtLeast {
-		badges = append(badges, look.Badge(look.Bad, say.Text("Refused: %d+", task.Refused)))
-	} else if task.Refused > 0 {
-		badges = append(badges, look.Badge(look.Bad, say.Text("Refused: %d", task.Refused)))
-	}
-	return look.Row(look.Column(look.Tight, look.Strong(client(task.Summary)).Line(), look.Note(about(task.Summary)).Line()), append(badges, state(task.Summary))...)
 }
 
 func client(task journal.Summary) string { return cmp.Or(task.Client, say.Text("An unnamed agent")) }
@@ -112,9 +119,9 @@ func about(task journal.Summary) string {
 	return strings.Join([]string{when(task.Started), task.ID, task.Workspace}, " · ")
 }
 
-func state(task journal.Summary) fyne.CanvasObject {
+func state(task journal.Summary) (look.Tone, string) {
 	if task.Ended.IsZero() {
-		return look.Badge(look.Good, say.Text("Running now"))
+		return look.Good, say.Text("Running now")
 	}
-	return look.Badge(look.Neutral, timeline.Outcome(task.Outcome))
+	return look.Neutral, timeline.Outcome(task.Outcome)
 }
