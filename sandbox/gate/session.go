@@ -19,7 +19,7 @@ type Session struct {
 	pools  *pools
 	budget *budget
 	pauses pauses
-	kennel kennel
+	kennel *kennel // apart from the session, which its timer would keep in memory, and the task with it
 	open   context.Context
 	close  context.CancelCauseFunc
 }
@@ -27,7 +27,7 @@ type Session struct {
 // NewSession returns the session of the task that taskGuard guards.
 func (g *Gate) NewSession(taskGuard *guard.Guard) *Session {
 	s := &Session{config: &g.config, guard: taskGuard, masker: masker{g.config.Keys}, budget: newBudget()}
-	s.pauses.byService, s.kennel.config = map[string]*pause{}, s.config
+	s.pauses.byService, s.kennel = map[string]*pause{}, &kennel{config: s.config}
 	s.open, s.close = context.WithCancelCause(g.open)
 	s.pools = newPools(s.open, g.dialer)
 	return s

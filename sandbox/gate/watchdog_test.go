@@ -7,9 +7,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
@@ -107,5 +109,21 @@ func TestASlowUploadIsNotSilence(t *testing.T) {
 			fmt.Fprint(conn, "HTTP/1.1 204 No Content\r\n\r\n")
 		})
 		want(t, "the status", w.ok(Request{Method: "PUT", URL: "http://a.example.com/", Body: make([]byte, 1<<20)}).Status, 204)
+	})
+}
+
+func TestAWatchdogsTimerKeepsNoSessionInMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := pipeWorld(t, openPolicy, trickle(100, 0))
+		session := w.gate.NewSession(w.session.guard)
+		if _, err := session.Do(t.Context(), get("http://a.example.com/")); err != nil {
+			t.Fatal(err)
+		}
+		session.Close()
+		synctest.Wait()
+		closed := weak.Make(session)
+		if runtime.GC(); closed.Value() != nil {
+			t.Error("the closed session, and its task with it, is still held")
+		}
 	})
 }
