@@ -25,7 +25,8 @@ func TestServicesAreListedWithoutAKeychain(t *testing.T) {
 }
 
 func TestPricesThatAreNoAmountAreRefused(t *testing.T) {
-	for price, good := range map[string]bool{"0": true, " $1,25 ": true, "": false, "null": false, "NaN": false, "-1": false, "1.2.3": false} {
+	pasted := " $1,25 "
+	for price, good := range map[string]bool{"0": true, pasted: true, "": false, "null": false, "NaN": false, "-1": false, "1.2.3": false} {
 		if _, err := (connect.ModelChoice{Name: "small", Input: price, Output: "1"}).Model(); (err == nil) != good {
 			t.Errorf("%q: %v", price, err)
 		}
