@@ -2,20 +2,16 @@ package timeline
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"gatehouse/app/journal"
+	"gatehouse/app/replay"
 	"gatehouse/internal/say"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
-	"gatehouse/vault"
 )
-
-// maxAddress is below the length at which the journal cuts a URL.
-const maxAddress = 8000
 
 // Remedy is what can be done about a refusal.
 type Remedy struct {
@@ -34,12 +30,12 @@ type Remedy struct {
 // RemedyFor judges a refused step's row by today's rules, which must hold every known service.
 func RemedyFor(row journal.Row, rules *policies.Rules) Remedy {
 	f := decode(row)
-	remedy := f.remedy(rules)
+	remedy := f.remedy(row, rules)
 	remedy.Undo = f.Undo
 	return remedy
 }
 
-func (f *fields) remedy(rules *policies.Rules) Remedy {
+func (f *fields) remedy(row journal.Row, rules *policies.Rules) Remedy {
 	switch {
 	case f.Refused == fault.NotConnected:
 		return Remedy{Advice: say.Text("This account is not connected."), Connect: true}
@@ -48,16 +44,15 @@ func (f *fields) remedy(rules *policies.Rules) Remedy {
 	case !f.Refused.Refusal(), f.Rule == ruleGate:
 		return Remedy{Advice: say.Text("This could not be sent as it was written. No rule would change that.")}
 	}
-	// The journal has stars for a query's values, and no rule looks at a query.
-	address, _, _ := strings.Cut(cmp.Or(f.To, f.URL), "?")
-	url, err := policies.ParseURL(address)
-	if f.Method == "" && (err != nil || len(f.held()) == 0) {
+	url, exact := replay.ExactURL(cmp.Or(f.To, f.URL))
+	if f.Method == "" && (f.To == "" || len(f.held()) == 0) {
 		return Remedy{Advice: say.Text("A setting of the policy decides this, not a rule for one address.")}
 	}
-	if err != nil || len(address) > maxAddress || strings.Contains(address, vault.Marker) {
+	past, known := replay.Read(row)
+	if !exact || f.Method != "" && !known {
 		return inexact()
 	}
-	request := f.request(url)
+	request := past.Request
 	decision := policies.Decision{Verdict: policies.Allow}
 	if f.Method != "" {
 		decision = rules.Decide(request)
@@ -71,15 +66,6 @@ func (f *fields) remedy(rules *policies.Rules) Remedy {
 		}
 	}
 	return f.allow(rules, request, decision)
-}
-
-func (f *fields) request(url *policies.URL) policies.Request {
-	request := policies.Request{Method: f.Method, URL: url, Service: f.Service}
-	if f.PureQuery {
-		request.GraphQL = policies.PureQuery
-	}
-	_ = json.Unmarshal(f.Page, &request.Page) // only a browser's request has one
-	return request
 }
 
 func inexact() Remedy {

@@ -100,7 +100,6 @@ type fields struct {
 	Refused         fault.Code
 	Undo            []string
 	Write           bool
-	PureQuery       bool `json:"pure_query"`
 	BodyBinary      bool `json:"body_binary"`
 	Approval        guard.Scope
 	FlowApproval    guard.Scope     `json:"flow_approval"`

@@ -27,14 +27,25 @@ func (p *Permit) destination() (policies.Destination, bool) {
 		return policies.Destination{URL: p.action.Use.To}, p.action.Use.To != nil
 	}
 	to := policies.Destination{URL: r.URL, Service: r.Service}
-	if r.Page == nil {
-		return to, true
-	}
+	return to, r.Page == nil || r.Page.Carries(p.decision)
+}
+
+// Carries reports whether a browser's request, so decided, could hold what the agent has read.
+func (page *Page) Carries(d policies.Decision) bool {
 	// What a page loads is the page's own. But a tab that moves on by itself may
 	// be following an address that the agent gave it, a while ago.
-	facts := r.Page.Facts
-	sends := r.Page.Own && p.decision.Write && facts.Kind != policies.Beacon && p.decision.Row != policies.RowPageLoad
-	return to, !facts.HandOver && (facts.Evaluated || r.Page.MovesTab || sends)
+	facts := page.Facts
+	sends := page.Own && d.Write && facts.Kind != policies.Beacon && d.Row != policies.RowPageLoad
+	return !facts.HandOver && (facts.Evaluated || page.MovesTab || sends)
+}
+
+// DecideFlow is what the rules alone say about taking the sources' data to a destination.
+func DecideFlow(rules *policies.Rules, read []policies.Source, to policies.Destination) policies.Decision {
+	held := slices.DeleteFunc(slices.Clone(read), func(source policies.Source) bool { return rules.MayFlow(source, to) })
+	if len(held) == 0 {
+		return policies.Decision{Verdict: policies.Allow}
+	}
+	return policies.Decision{Verdict: rules.Policy.Network.Unlisted, Rule: sharingRule(rules, held)}
 }
 
 // Flows reports whether all that the agent has read may go to a URL's site unasked.
@@ -178,12 +189,14 @@ func (p *Permit) flowQuestion(to policies.Destination) Question {
 }
 
 // flowRule names the lists that lack the destination.
-func (p *Permit) flowRule() string {
-	var rules []string
-	for _, source := range p.held {
-		rules = appendNew(rules, strings.Join(append(p.rules.SharingTable(source), "share_with"), "."))
+func (p *Permit) flowRule() string { return sharingRule(p.rules, p.held) }
+
+func sharingRule(rules *policies.Rules, held []policies.Source) string {
+	var lists []string
+	for _, source := range held {
+		lists = appendNew(lists, strings.Join(append(rules.SharingTable(source), "share_with"), "."))
 	}
-	return strings.Join(rules, ", ")
+	return strings.Join(lists, ", ")
 }
 
 func (p *Permit) flowAdvice(to policies.Destination) string {

@@ -50,6 +50,12 @@ type actionRow struct {
 	FlowApproval Scope             `json:"flow_approval,omitempty"`
 	To           string            `json:"to,omitempty"` // the origin that a use would take it to
 
+	// Marks is all that the agent had read, and Unshared the policy's verdict on the flow unless that is to allow.
+	Marks    []policies.Source `json:"marks,omitempty"`
+	Unshared string            `json:"unshared,omitempty"`
+	MovesTab bool              `json:"moves_tab,omitempty"`
+	GraphQL  bool              `json:"graphql,omitempty"` // the URL was a GraphQL endpoint
+
 	Reserved policies.Money `json:"reserved,omitempty"`
 
 	// Refused is the code that the agent got in place of a permit.
@@ -111,6 +117,13 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	}
 	if r.Page != nil {
 		row.Page, row.Row, row.Own, row.Files = &r.Page.Facts, p.decision.Row, r.Page.Own, r.Page.Files
+		row.MovesTab = r.Page.MovesTab
+	}
+	row.Marks, row.GraphQL = p.read, p.rules.IsGraphQL(p.request)
+	if to, leaves := p.destination(); leaves {
+		if flow := DecideFlow(p.rules, p.read, to); flow.Verdict != policies.Allow {
+			row.Unshared = flow.Verdict.String()
+		}
 	}
 	return "request", row
 }
