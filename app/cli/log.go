@@ -3,7 +3,9 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -97,14 +99,15 @@ func logLine(row journal.Row) string {
 
 func logVerifyCommand(env *environment) *cobra.Command {
 	var asJSON *bool
+	var seal sealFlag
 	cmd := &cobra.Command{
 		Use:     "verify",
 		Short:   "Check that no row or task was edited, removed or moved",
-		Example: "  gatehouse log verify",
+		Example: "  gatehouse log verify\n  gatehouse log verify --seal \"$(cat seal.txt)\"",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withDatabase(env, func(db *sql.DB) error {
-				report, err := journal.Verify(cmd.Context(), db)
+				report, err := journal.VerifySince(cmd.Context(), db, seal)
 				if err == nil {
 					err = printVerified(cmd.OutOrStdout(), report, *asJSON)
 				}
@@ -115,8 +118,22 @@ func logVerifyCommand(env *environment) *cobra.Command {
 			})
 		},
 	}
+	cmd.Flags().Var(&seal, "seal", "also check that this seal, noted earlier, is still in the chain")
 	asJSON = jsonFlag(cmd)
 	return cmd
+}
+
+// sealFlag refuses an empty seal, which would check nothing.
+type sealFlag []byte
+
+func (s *sealFlag) String() string { return hex.EncodeToString(*s) }
+func (*sealFlag) Type() string     { return "HEX" }
+
+func (s *sealFlag) Set(text string) (err error) {
+	if *s, err = hex.DecodeString(strings.TrimSpace(text)); err != nil || len(*s) != sha256.Size {
+		return errors.New("a seal is the 64 hex digits that `gatehouse log verify` printed")
+	}
+	return nil
 }
 
 func printVerified(out io.Writer, report journal.Report, asJSON bool) error {
@@ -128,6 +145,9 @@ func printVerified(out io.Writer, report journal.Report, asJSON bool) error {
 	}
 	if report.OK {
 		fmt.Fprintf(out, "The journal is intact. Rows: %d. Tasks: %d.\n", report.Rows, report.Tasks)
+	}
+	if report.OK && report.Pruned > 0 {
+		fmt.Fprintf(out, "Pruned under journal.keep: %d of those tasks.\n", report.Pruned)
 	}
 	if report.OK && report.Seal != "" {
 		fmt.Fprintln(out, "Newest seal:", report.Seal)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -38,18 +39,22 @@ func printTasks(ctx context.Context, env *environment, db *sql.DB, asJSON bool) 
 	var rows [][]string
 	for _, task := range tasks {
 		counts, err := journal.Count(ctx, db, task.ID)
+		figures, known := []string{fmt.Sprint(counts.Requests), fmt.Sprint(counts.Writes), fmt.Sprint(counts.Refused)}, &counts
+		if errors.Is(err, journal.ErrPruned) {
+			figures, known, err = []string{"-", "-", "-"}, nil, nil
+		}
 		if err == nil && asJSON {
 			err = env.printJSON(struct {
 				journal.Summary
-				journal.Counts
-			}{task, counts})
+				*journal.Counts
+			}{task, known})
 		}
 		if err != nil {
 			return err
 		}
 		rows = append(rows, []string{
 			task.ID, task.Started.Local().Format(time.DateTime), task.Workspace, plain.Prefix(task.Client, 40),
-			fmt.Sprint(counts.Requests), fmt.Sprint(counts.Writes), fmt.Sprint(counts.Refused), cmp.Or(task.Outcome, "open"),
+			figures[0], figures[1], figures[2], taskState(task),
 		})
 	}
 	switch {
@@ -62,13 +67,26 @@ func printTasks(ctx context.Context, env *environment, db *sql.DB, asJSON bool) 
 	return env.printTable([]string{"TASK", "STARTED", "WORKSPACE", "CLIENT", "REQUESTS", "WRITES", "REFUSED", "OUTCOME"}, rows)
 }
 
+func taskState(task journal.Summary) string {
+	state := cmp.Or(task.Outcome, "open")
+	switch {
+	case task.Pinned:
+		return state + ", pinned"
+	case task.Pruned:
+		return state + ", pruned"
+	}
+	return state
+}
+
 // completeTaskIDs offers the newest tasks first.
 func completeTaskIDs(env *environment) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 		_ = withDatabase(env, func(db *sql.DB) error { // a shell has nowhere to show an error
 			tasks, err := journal.Tasks(cmd.Context(), db)
 			for _, task := range slices.Backward(tasks) {
-				ids = append(ids, cobra.CompletionWithDesc(task.ID, task.Started.Local().Format(time.DateTime)))
+				if !task.Pruned {
+					ids = append(ids, cobra.CompletionWithDesc(task.ID, task.Started.Local().Format(time.DateTime)))
+				}
 			}
 			return err
 		})

@@ -27,11 +27,9 @@ import (
 	"gatehouse/app/store"
 	"gatehouse/app/task"
 	"gatehouse/browser"
-	"gatehouse/browser/chrome"
 	"gatehouse/browser/logins"
 	"gatehouse/internal/version"
 	"gatehouse/policies"
-	taskfiles "gatehouse/sandbox/files"
 	"gatehouse/sandbox/gate"
 	"gatehouse/sandbox/isolate"
 	"gatehouse/vault"
@@ -95,6 +93,7 @@ func Start(options Options) (*Core, error) {
 		return nil, err
 	}
 	c.onClose(c.guests.close)
+	c.onClose(c.keepPruning())
 	close(c.wired)
 	go c.roomForTasks()
 	if options.Show != nil {
@@ -130,7 +129,7 @@ func (c *Core) open() error {
 	if err != nil {
 		return err
 	}
-	c.sweep(files.Settings().JournalKeep)
+	c.sweep()
 	secrets := OpenVault(h)
 	if c.options.guest {
 		secrets = GuestVault(h)
@@ -221,14 +220,6 @@ func (c *Core) openJournal() error {
 		c.options.Notice("the tasks that a crash left open could not be closed: " + err.Error())
 	}
 	return nil
-}
-
-// sweep clears up after a crash, and removes the files that have been kept long enough.
-func (c *Core) sweep(keep time.Duration) {
-	h := c.options.Home
-	if err := errors.Join(chrome.Sweep(h.Profiles()), taskfiles.Sweep(h.Tasks(), keep)); err != nil {
-		c.options.Notice("what earlier tasks left could not all be removed: " + err.Error())
-	}
 }
 
 // roomForTasks spares tasks the frequent collections of a small heap. It holds a

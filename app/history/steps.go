@@ -50,6 +50,9 @@ func (s *Steps) Read(ctx context.Context, pages int) (list StepList, err error) 
 	if s.list.Task, err = journal.FindTask(ctx, s.DB, s.Task); err != nil {
 		return list, err
 	}
+	if s.list.Task.Pruned {
+		return StepList{Task: s.list.Task}, nil
+	}
 	if err := s.catchUp(ctx); err != nil {
 		return list, err
 	}

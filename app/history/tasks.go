@@ -53,6 +53,7 @@ type Tasks struct {
 	open          []journal.Listed // at the last reading, whether they were found or not
 	lastTask      int64
 	lastRow       int64
+	lastEvent     int64
 	oldest        int64 // the task at which paging has stopped
 	pages         int
 	reachedOldest bool
@@ -68,6 +69,13 @@ type TaskList struct {
 
 // Read returns the list as it is now, with at least that many pages if there are.
 func (t *Tasks) Read(ctx context.Context, pages int) (TaskList, error) {
+	lastEvent, err := journal.NewestEvent(ctx, t.DB)
+	if err != nil {
+		return TaskList{}, err
+	}
+	if lastEvent != t.lastEvent { // any task may have been pinned or pruned
+		pages, *t = max(pages, t.pages), Tasks{Home: t.Home, DB: t.DB, Search: t.Search, lastEvent: lastEvent}
+	}
 	if err := t.catchUp(ctx); err != nil {
 		return TaskList{}, err
 	}

@@ -32,14 +32,17 @@ type chain struct {
 	outcome                 string
 	rows, firstRow, lastRow int64
 	head                    []byte // the last row's hash
+	pinned                  bool
+	pruned                  int
 }
 
-const chainColumns = `tasks.id, workspace, client, started, ended, outcome, row_count, first_row, last_row, head`
+const chainColumns = `tasks.id, workspace, client, started, ended, outcome, row_count, first_row, last_row, head, pinned, pruned`
 
 // targets are the places for chainColumns and whatever is selected after them.
 func (c *chain) targets(more ...any) []any {
 	return append([]any{
 		&c.number, &c.workspace, &c.client, &c.started, &c.ended, &c.outcome, &c.rows, &c.firstRow, &c.lastRow, &c.head,
+		&c.pinned, &c.pruned,
 	}, more...)
 }
 

@@ -21,6 +21,9 @@ const (
 // ErrNoTask means that a Filter names a task that the journal does not have.
 var ErrNoTask = errors.New("the journal has no such task")
 
+// ErrPruned means that a task's rows and files are gone, since it was older than journal.keep.
+var ErrPruned = errors.New("it was pruned")
+
 // Row is one entry of the journal.
 type Row struct {
 	ID     int64 // rises across all tasks
@@ -98,7 +101,7 @@ func readPage(ctx context.Context, db *sql.DB, filter Filter) (page []Row, ended
 	query := `SELECT id, task, time, type, fields FROM journal WHERE id > ? AND id <= ?`
 	args := []any{filter.AfterID, int64(math.MaxInt64)}
 	if filter.Task != "" {
-		c, err := findChain(ctx, db, filter.Task)
+		c, err := findWhole(ctx, db, filter.Task)
 		if err != nil {
 			return nil, false, err
 		}
@@ -123,7 +126,16 @@ func readPage(ctx context.Context, db *sql.DB, filter Filter) (page []Row, ended
 	return page, ended, nil
 }
 
-func findChain(ctx context.Context, db *sql.DB, id string) (*chain, error) {
+// findWhole is findChain for a caller that needs the rows.
+func findWhole(ctx context.Context, db querier, id string) (*chain, error) {
+	c, err := findChain(ctx, db, id)
+	if err == nil && c.pruned != whole {
+		return nil, fmt.Errorf("the rows and files of %s are gone: %w, being older than journal.keep; `gatehouse pin` keeps a task", taskID(c.number), ErrPruned)
+	}
+	return c, err
+}
+
+func findChain(ctx context.Context, db querier, id string) (*chain, error) {
 	if number, ok := taskNumber(id); ok {
 		if c, err := loadChain(ctx, db, number); !errors.Is(err, sql.ErrNoRows) {
 			return c, err

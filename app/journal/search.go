@@ -78,10 +78,15 @@ type Listed struct {
 	AtLeast bool
 }
 
-// FindTasks returns tasks, newest first. Without a match, the time that it takes does not grow with the journal.
+// FindTasks returns the tasks that are not pruned, newest first.
+// Without a match, the time that it takes does not grow with the journal.
 func FindTasks(ctx context.Context, db *sql.DB, q TaskQuery) (found []Listed, err error) {
+	index := "whole_tasks"
+	if q.Open {
+		index = "open_tasks"
+	}
 	query := `SELECT ` + chainColumns + `, (SELECT count(*) FROM journal WHERE journal.id BETWEEN max(first_row, last_row - :counted) AND last_row
-		AND task = tasks.id AND ` + isRefusal + `) FROM tasks WHERE id > :above AND id < :below AND :policy IN ('', workspace)`
+		AND task = tasks.id AND ` + isRefusal + `) FROM tasks INDEXED BY ` + index + ` WHERE pruned = 0 AND id > :above AND id < :below AND :policy IN ('', workspace)`
 	if q.Open {
 		query += ` AND ended = 0`
 	}
@@ -142,7 +147,7 @@ func First(ctx context.Context, db *sql.DB, span Span, rowType, field string, va
 }
 
 func (s Span) each(ctx context.Context, db *sql.DB, rest string, match Match, values map[string]any, visit func(Row) bool) error {
-	c, err := findChain(ctx, db, s.Task)
+	c, err := findWhole(ctx, db, s.Task)
 	if err != nil {
 		return err
 	}

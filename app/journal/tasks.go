@@ -16,6 +16,9 @@ type Summary struct {
 	Ended     time.Time `json:"ended,omitzero"` // zero while the task is open
 	Outcome   string    `json:"outcome,omitempty"`
 	Rows      int64     `json:"rows"`
+	// A Pinned task is never pruned. Of a Pruned one, only this summary is left.
+	Pinned bool `json:"pinned,omitempty"`
+	Pruned bool `json:"pruned,omitempty"`
 }
 
 // Tasks lists every task, oldest first.
@@ -48,6 +51,7 @@ func (c *chain) summary() Summary {
 	task := Summary{
 		ID: taskID(c.number), Workspace: c.workspace, Client: c.client,
 		Started: time.UnixMicro(c.started).UTC(), Outcome: c.outcome, Rows: c.rows,
+		Pinned: c.pinned, Pruned: c.pruned != whole,
 	}
 	if c.ended != 0 {
 		task.Ended = time.UnixMicro(c.ended).UTC()
@@ -62,9 +66,9 @@ type Counts struct {
 	Refused  int64 `json:"refused"` // for any reason
 }
 
-// Count reads one task's rows, which Tasks does not have to.
+// Count reads one task's rows, which Tasks does not have to. It fails with ErrPruned if they are gone.
 func Count(ctx context.Context, db *sql.DB, task string) (Counts, error) {
-	c, err := findChain(ctx, db, task)
+	c, err := findWhole(ctx, db, task)
 	if err != nil {
 		return Counts{}, err
 	}

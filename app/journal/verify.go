@@ -9,14 +9,18 @@ import (
 	"fmt"
 )
 
-const maxProblems = 100
+const (
+	maxProblems = 100
+	cutShort    = "it was cut short: its last row was removed"
+)
 
 // Report is what Verify found.
 type Report struct {
-	OK    bool  `json:"ok"`
-	Rows  int64 `json:"rows"`
-	Tasks int64 `json:"tasks"`
-	// Seal is the newest seal, in hex. It vouches for every finished task.
+	OK     bool  `json:"ok"`
+	Rows   int64 `json:"rows"`
+	Tasks  int64 `json:"tasks"`
+	Pruned int64 `json:"pruned"` // of the tasks
+	// Seal is the newest seal, in hex. It vouches for every finished task, pin and pruning.
 	Seal     string    `json:"seal"`
 	Problems []Problem `json:"problems"` // the first hundred
 }
@@ -41,17 +45,65 @@ func (p Problem) String() string {
 
 // Verify checks every chain in one snapshot, so a core may go on writing. The
 // error is for a journal that cannot be read; an altered one is in the Report.
-func Verify(ctx context.Context, db *sql.DB) (Report, error) {
+func Verify(ctx context.Context, db *sql.DB) (Report, error) { return VerifySince(ctx, db, nil) }
+
+// VerifySince is Verify, and also checks that a seal noted earlier is still in the chain.
+func VerifySince(ctx context.Context, db *sql.DB, seal []byte) (Report, error) {
+	return verify(ctx, db, func(v *verifier) (err error) {
+		v.wanted = seal
+		if v.trimmed, err = lastEvent(ctx, v.tx, kindTrim); err != nil {
+			return err
+		}
+		if err := v.rows(ctx, `1`); err != nil {
+			return err
+		}
+		if err := v.tasks(ctx); err != nil {
+			return err
+		}
+		return v.seals(ctx)
+	})
+}
+
+// VerifyTask checks one task's rows and, if it has ended, its own seal, which
+// the Report then has. It fails with ErrNoTask or ErrPruned.
+func VerifyTask(ctx context.Context, db *sql.DB, id string) (Report, error) {
+	return verify(ctx, db, func(v *verifier) error {
+		c, err := findWhole(ctx, v.tx, id)
+		if err != nil {
+			return err
+		}
+		v.report.Tasks = 1
+		if err := v.rows(ctx, `id BETWEEN ? AND ? AND task = ?`, c.firstRow, c.lastRow, c.number); err != nil {
+			return err
+		}
+		if v.report.Rows == 0 || len(v.walks) > 0 {
+			v.problem(c.number, c.lastRow, cutShort)
+		}
+		var previous, hash []byte
+		err = v.tx.QueryRowContext(ctx, `SELECT hash, (SELECT hash FROM seals AS earlier WHERE earlier.id < seals.id ORDER BY id DESC LIMIT 1)
+			FROM seals WHERE task = ?`, c.number).Scan(&hash, &previous)
+		switch {
+		case err == nil:
+			v.report.Seal = hex.EncodeToString(hash)
+			return v.seal(ctx, c.number, previous, hash)
+		case !errors.Is(err, sql.ErrNoRows):
+			return err
+		case c.ended != 0:
+			v.problem(c.number, 0, "its seal was removed")
+		}
+		return nil
+	})
+}
+
+func verify(ctx context.Context, db *sql.DB, check func(*verifier) error) (Report, error) {
 	tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return Report{}, fmt.Errorf("verify the journal: %w", err)
 	}
 	defer func() { _ = tx.Rollback() }()
 	v := &verifier{tx: tx, walks: map[int64]*walk{}, report: Report{Problems: []Problem{}}}
-	for _, check := range []func(context.Context) error{v.rows, v.tasks, v.seals} {
-		if err := check(ctx); err != nil {
-			return Report{}, fmt.Errorf("verify the journal: %w", err)
-		}
+	if err := check(v); err != nil {
+		return Report{}, fmt.Errorf("verify the journal: %w", err)
 	}
 	v.report.OK = len(v.report.Problems) == 0
 	return v.report, nil
@@ -62,6 +114,10 @@ type verifier struct {
 	walks  map[int64]*walk // only of tasks that overlap, so memory stays level
 	hasher hasher
 	report Report
+
+	wanted  []byte // a seal that must be found
+	trimmed event  // where the chain of rows outside any task starts
+	keep    int64  // as recorded so far
 }
 
 // walk is the progress along one chain.
@@ -77,8 +133,8 @@ func (v *verifier) problem(task, row int64, format string, args ...any) {
 	}
 }
 
-func (v *verifier) rows(ctx context.Context) error {
-	return each(ctx, v.tx, `SELECT id, task, time, type, fields, hash FROM journal ORDER BY id`, nil, func(rows *sql.Rows) error {
+func (v *verifier) rows(ctx context.Context, where string, args ...any) error {
+	return each(ctx, v.tx, `SELECT id, task, time, type, fields, hash FROM journal WHERE `+where+` ORDER BY id`, args, func(rows *sql.Rows) error {
 		var r record
 		var hash []byte
 		if err := rows.Scan(&r.id, &r.task, &r.time, &r.rowType, &r.fields, &hash); err != nil {
@@ -94,6 +150,9 @@ func (v *verifier) rows(ctx context.Context) error {
 				return err
 			}
 			v.walks[r.task] = &walk{want: want}
+			if r.task == notes {
+				v.walks[notes].rows, v.walks[notes].head = v.trimmed.rows, v.trimmed.head
+			}
 		}
 		v.row(v.walks[r.task], r, hash)
 		return nil
@@ -102,6 +161,10 @@ func (v *verifier) rows(ctx context.Context) error {
 
 func (v *verifier) row(w *walk, r record, hash []byte) {
 	if w.want == nil {
+		return
+	}
+	if w.want.pruned > erasing || r.task == notes && r.id <= v.trimmed.lastRow {
+		v.problem(r.task, r.id, "this row was inserted: it lies among those that were pruned")
 		return
 	}
 	if r.id < w.want.firstRow || r.id > w.want.lastRow {
@@ -135,10 +198,11 @@ func (v *verifier) tasks(ctx context.Context) error {
 	}
 	err := each(ctx, v.tx, `SELECT `+chainColumns+`,
 		EXISTS (SELECT 1 FROM journal WHERE journal.id = last_row AND task = tasks.id),
-		EXISTS (SELECT 1 FROM seals WHERE task = tasks.id) FROM tasks ORDER BY id`, nil, func(rows *sql.Rows) error {
+		EXISTS (SELECT 1 FROM seals WHERE task = tasks.id), `+lastKind+` FROM tasks ORDER BY id`, nil, func(rows *sql.Rows) error {
 		var c chain
 		var hasLast, sealed bool
-		if err := rows.Scan(c.targets(&hasLast, &sealed)...); err != nil {
+		var kind string
+		if err := rows.Scan(c.targets(&hasLast, &sealed, &kind)...); err != nil {
 			return err
 		}
 		missingUpTo(c.number)
@@ -146,8 +210,13 @@ func (v *verifier) tasks(ctx context.Context) error {
 		if c.number != notes {
 			v.report.Tasks++
 		}
-		if !hasLast && (c.number != notes || c.rows > 0) {
-			v.problem(c.number, c.lastRow, "it was cut short: its last row was removed")
+		if c.number != notes || c.pruned != whole {
+			v.marks(&c, kind)
+		}
+		if c.pruned != whole {
+			v.report.Pruned++
+		} else if !hasLast && (c.number != notes || c.rows != v.trimmed.rows) {
+			v.problem(c.number, c.lastRow, cutShort)
 		}
 		if c.ended != 0 && !sealed {
 			v.problem(c.number, 0, "its seal was removed")
@@ -160,28 +229,5 @@ func (v *verifier) tasks(ctx context.Context) error {
 	var issued int64
 	err = v.tx.QueryRowContext(ctx, `SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'tasks'`).Scan(&issued)
 	missingUpTo(issued + 1)
-	return err
-}
-
-func (v *verifier) seals(ctx context.Context) error {
-	var previous []byte
-	err := each(ctx, v.tx, `SELECT task, hash FROM seals ORDER BY id`, nil, func(rows *sql.Rows) error {
-		var task int64
-		var hash []byte
-		if err := rows.Scan(&task, &hash); err != nil {
-			return err
-		}
-		switch c, err := loadChain(ctx, v.tx, task); {
-		case errors.Is(err, sql.ErrNoRows):
-			v.problem(task, 0, "it was removed, and only its seal is left")
-		case err != nil:
-			return err
-		case !bytes.Equal(v.hasher.seal(previous, c), hash):
-			v.problem(task, 0, "its seal does not match: it was changed, or the task that ended before it was removed")
-		}
-		previous = hash
-		return nil
-	})
-	v.report.Seal = hex.EncodeToString(previous)
 	return err
 }

@@ -76,7 +76,7 @@ func TestAnyChangeToARowIsFound(t *testing.T) {
 func TestTheStoredHashesNeverChange(t *testing.T) {
 	var h hasher
 	row := h.row([]byte("p"), record{1, 2, 3, "request", "{}"})
-	seal := h.seal(nil, &chain{1, "w", "c", 2, 3, "done", 4, 5, 6, row})
+	seal := h.seal(nil, &chain{1, "w", "c", 2, 3, "done", 4, 5, 6, row, false, whole})
 	if got := hex.EncodeToString(seal); got != "3de12cab4ec8e46bcf4c6f7864a807db4441eaebcc3931afb02ec73b2bafc3be" {
 		t.Error(got)
 	}

@@ -51,7 +51,9 @@ type writer struct {
 }
 
 func (w *writer) write(batch []entry) (err error) {
-	if err := w.tx.QueryRow(`SELECT coalesce(max(id), 0) FROM journal`).Scan(&w.lastRow); err != nil {
+	// Each pruning of tasks leaves a row outside any task, so that chain's end is past every ID that was freed.
+	err = w.tx.QueryRow(`SELECT max(coalesce(max(id), 0), coalesce((SELECT last_row FROM tasks WHERE id = 0), 0)) FROM journal`).Scan(&w.lastRow)
+	if err != nil {
 		return err
 	}
 	w.insert, err = w.tx.Prepare(`INSERT INTO journal (id, task, time, type, fields, hash) VALUES (?, ?, ?, ?, ?, ?)`)
@@ -143,9 +145,11 @@ func (w *writer) row(c *chain, time int64, rowType, fields string) error {
 }
 
 func (w *writer) seal(c *chain) error {
-	var previous []byte
-	err := w.tx.QueryRow(`SELECT hash FROM seals ORDER BY id DESC LIMIT 1`).Scan(&previous)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	previous, err := newestSeal(w.tx)
+	if err != nil {
+		return err
+	}
+	if _, err := w.tx.Exec(`UPDATE tasks SET kept_from = coalesce((SELECT believed FROM clock), 0) WHERE id = ?`, c.number); err != nil {
 		return err
 	}
 	_, err = w.tx.Exec(`INSERT OR REPLACE INTO seals (task, hash) VALUES (?, ?)`, c.number, w.hasher.seal(previous, c))

@@ -43,6 +43,9 @@ func List(ctx context.Context, h home.Home, db *sql.DB) ([]Task, error) {
 	tasks, err := journal.Tasks(ctx, db)
 	var list []Task
 	for _, task := range tasks {
+		if task.Pruned {
+			continue
+		}
 		if waiting := Waiting(h, task.ID); len(waiting) > 0 {
 			list = append(list, Task{task, waiting})
 		}
@@ -71,6 +74,9 @@ func Export(ctx context.Context, h home.Home, db *sql.DB, request Request) (expo
 		return nil, fault.New(fault.NotFound, "there is no task %.80q; `gatehouse export` lists those that have files", request.Task)
 	} else if err != nil {
 		return nil, err
+	}
+	if task.Pruned {
+		return nil, fault.New(fault.NotFound, "the files of %s are gone: it was pruned, being older than journal.keep", task.ID)
 	}
 	rules := request.Rules
 	if rules == nil {

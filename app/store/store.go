@@ -21,9 +21,10 @@ var (
 	ErrDamaged = errors.New("it is damaged, or is not Gatehouse's database")
 )
 
-// The cache is small since rows are appended and read in order.
+// The cache is small since rows are appended and read in order. secure_delete
+// is on for every connection, since any write may move text that is pruned later.
 const options = "_pragma=busy_timeout(5000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
-	"&_pragma=cache_size(-512)&_pragma=journal_size_limit(8388608)&_txlock=immediate"
+	"&_pragma=cache_size(-512)&_pragma=journal_size_limit(8388608)&_pragma=secure_delete(1)&_txlock=immediate"
 
 // Open returns the database at path, made or migrated as needed. Any number of
 // processes may have it open.

@@ -124,7 +124,7 @@ func (s *Space) Close() (kept []string) {
 	}
 	tidy(s.dir)
 	now := time.Now()
-	_ = os.Chtimes(s.dir, now, now) // Sweep counts from here; the folder may not exist
+	_ = os.Chtimes(s.dir, now, now) // its age counts from here; the folder may not exist
 	return kept
 }
 

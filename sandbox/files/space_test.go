@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -168,15 +167,10 @@ func TestAReusedIDShowsNoEarlierFile(t *testing.T) {
 }
 
 func TestSweep(t *testing.T) {
-	tasks, old := t.TempDir(), time.Now().Add(-48*time.Hour)
-	for _, id := range []string{"old", "recent", "running"} {
-		write(t, filepath.Join(tasks, id, "downloads", "a.txt"), "")
-		write(t, filepath.Join(tasks, id, "staging", "b.txt"), "")
-		if id != "recent" {
-			must(t, os.Chtimes(filepath.Join(tasks, id), old, old))
-		}
-	}
-	must(t, files.Sweep(tasks, 24*time.Hour, "running"))
-	wantOnDisk(t, tasks, "recent/downloads/a.txt", "running/downloads/a.txt", "running/staging/b.txt")
-	must(t, files.Sweep(filepath.Join(tasks, "none"), time.Hour))
+	tasks := t.TempDir()
+	write(t, filepath.Join(tasks, "t1", "downloads", "a.txt"), "")
+	write(t, filepath.Join(tasks, "t1", "staging", "b.txt"), "")
+	must(t, files.Sweep(tasks))
+	wantOnDisk(t, tasks, "t1/downloads/a.txt")
+	must(t, files.Sweep(filepath.Join(tasks, "none")))
 }
