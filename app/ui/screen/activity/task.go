@@ -33,11 +33,11 @@ type taskPage struct {
 	match   journal.Match
 	reading part
 
-	name, about                 *look.Label
-	state                       look.Pill
-	files, watch, stop, earlier *widget.Button
-	page                        *fyne.Container
-	rows                        *rows[timeline.Step]
+	name, about                      *look.Label
+	state                            look.Pill
+	files, watch, stop, earlier, pin *widget.Button
+	page                             *fyne.Container
+	rows                             *rows[timeline.Step]
 }
 
 // reading is all that the page shows.
@@ -51,6 +51,7 @@ func newTaskPage(env *screen.Env, id string, match journal.Match, back func()) f
 	p.rows = newRows(func(step timeline.Step) int64 { return step.Row }, newStepRow, func(step timeline.Step) { showStep(env, p.task, step) })
 	p.rows.grows = true
 	p.files = look.Button("", func() { ReviewFiles(env, id) })
+	p.pin = p.newPin()
 	p.watch = look.Button(say.Text("Watch"), p.showBrowser)
 	p.stop = look.Danger(say.Text("Stop"), func() {
 		env.Act(say.Text("The task was not stopped"), func() error { return env.Core.StopTask(id) }, nil)
@@ -61,7 +62,7 @@ func newTaskPage(env *screen.Env, id string, match journal.Match, back func()) f
 	}
 	up := &widget.Button{Text: say.Text("All tasks"), Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: back}
 	head := look.Column(look.Gap,
-		look.Row(look.Beside(up), container.NewHBox(p.files, p.watch, p.stop)),
+		look.Row(look.Beside(up), container.NewHBox(p.files, p.pin, reportButton(env, id), p.watch, p.stop)),
 		look.Row(look.Column(look.Tight, p.name, p.about), p.state.Container),
 		look.Row(searchField(say.Text("Search this task"), &p.match.Text, p.find),
 			filter(say.Text("Refusals"), &p.match.Refusals, p.find), filter(say.Text("Writes"), &p.match.Writes, p.find)),
@@ -102,7 +103,12 @@ func (p *taskPage) show(now reading) {
 	p.state.Set(state(now.Task))
 	p.files.Text = say.Count(now.Files, "%d file to review", "%d files to review")
 	p.files.Hidden, p.watch.Hidden, p.stop.Hidden, p.earlier.Hidden = now.Files == 0, !now.hasBrowser, !now.Task.Ended.IsZero(), !now.Earlier
+	p.showPin()
 	p.page.Refresh()
+	if now.Task.Pruned {
+		p.rows.say(pruned())
+		return
+	}
 	if len(now.Steps) == 0 {
 		p.rows.say(nothingFound())
 		return
