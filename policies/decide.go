@@ -2,6 +2,7 @@ package policies
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,9 @@ func (c *call) restrictedBy(list Patterns) *pattern {
 
 // Decide says what the rules say about a request. It looks nothing up.
 func (r *Rules) Decide(req Request) Decision {
+	if r != nil && r.pending != nil {
+		return stricter(r.approved.Decide(req), r.pending.Decide(req))
+	}
 	if req.Page != nil {
 		return r.decidePage(req)
 	}
@@ -227,6 +231,23 @@ func (r *Rules) checkAddress(u *URL, d Decision) Decision {
 		refused.Rule = "network.internal"
 		refused.Reason = fmt.Sprintf("%s is a private or loopback address; to reach it, the person can add %q to network.internal",
 			u.host, site{u.name(), u.port}.spell(anyPort))
+		if !strings.HasPrefix(d.Rule, "services.") {
+			refused.Reason += localAppAdvice(u)
+		}
 	}
 	return refused
+}
+
+var plainOrigin = regexp.MustCompile(`^https?://([a-z0-9.-]{1,64}|\[::1\])(:[0-9]+)?$`)
+
+// localAppAdvice is a command that a person may paste, so it takes no origin that a shell could act on.
+func localAppAdvice(u *URL) string {
+	origin := u.origin
+	if !u.isLoopback() || !plainOrigin.MatchString(origin) {
+		return ""
+	}
+	if strings.Contains(origin, "[") {
+		origin = `"` + origin + `"`
+	}
+	return ", or give an app that they are building a policy of its own: gatehouse policy new dev --template local-app --origin " + origin
 }

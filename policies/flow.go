@@ -63,11 +63,15 @@ func (r *Rules) SourceOf(req Request) (Source, bool) {
 	if req.Service != "" {
 		return Source{Kind: FromService, Name: req.Service}, r.Policy.Services[req.Service].Private
 	}
-	return Source{Kind: FromInternal}, r.Policy.Network.Internal.contains(req.URL)
+	return Source{Kind: FromInternal}, r.Policy.Network.Internal.contains(req.URL) ||
+		r.pending != nil && r.pending.Policy.Network.Internal.contains(req.URL)
 }
 
 // MayFlow reports whether the policy lets a source's data go to a destination unasked.
 func (r *Rules) MayFlow(from Source, to Destination) bool {
+	if r.pending != nil && !r.pending.MayFlow(from, to) {
+		return false
+	}
 	var home bool
 	switch from.Kind {
 	case FromService:

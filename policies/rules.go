@@ -15,6 +15,8 @@ var ErrUnknownService = errors.New("unknown service")
 type Rules struct {
 	Policy   *Policy
 	Services map[string]*Service
+
+	approved, pending *Rules // if set, the two versions that must agree; see NarrowedBy
 }
 
 // NewRules joins a policy to the known services. A nil policy allows nothing.

@@ -2,12 +2,13 @@ package policies
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 )
 
 // Widenings lists, in plain words, what an edit may let tasks do that they could
 // not before. It is empty only if the edit does no more than remove allows or
-// internal hosts, add denies and lower limits. Patterns are compared as they are
+// private addresses, add denies and lower limits. Patterns are compared as they are
 // spelt, and whatever is in doubt is listed.
 func Widenings(before, after *Rules) []string {
 	var w widenings
@@ -56,7 +57,18 @@ func (w *widenings) network(was, now Network) {
 	w.loosened("network.unlisted", was.Unlisted, now.Unlisted)
 	w.graphQL("network.graphql", was.GraphQL, now.GraphQL)
 	w.each("network.internal", ": %q may be at a private address", was.Internal.Strings(), now.Internal.Strings())
+	w.each("network.internal", ": if %q is at a public address, pages may load from it and its data is no longer private",
+		now.Internal.Strings(), slices.DeleteFunc(was.Internal.Strings(), neverPublic))
 	w.shared("network", was.ShareWith, now.ShareWith)
+}
+
+// neverPublic reports whether the very spelling of an internal host shuts it out once it is unlisted.
+func neverPublic(host string) bool {
+	s, err := parseSite(host, anyPort)
+	if addr, notAddress := netip.ParseAddr(s.host); notAddress == nil {
+		return ClassifyAddress(addr) != Public
+	}
+	return err == nil && isLocalhost(s.host)
 }
 
 // rules compares a table's allow, ask and deny lists, in that order.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"gatehouse/policies"
+	"gatehouse/policies/schema"
 )
 
 // Edit makes an edit that the person has asked for, and puts it in force with no second
@@ -28,7 +29,7 @@ func (s *Store) CreateSettings() error {
 		if len(source) > 0 {
 			return source, nil
 		}
-		return []byte("# Settings for every workspace.\nversion = 1\n"), nil
+		return []byte(schema.Line(policies.SettingsKind) + "# Settings for every workspace.\nversion = 1\n"), nil
 	})
 }
 
@@ -62,6 +63,9 @@ func (s *Store) amend(f *file, edit func([]byte) ([]byte, error)) error {
 		return err
 	}
 	f.onDisk, f.stamp = written, stamp{}
+	if f.held != nil {
+		f.held = &written
+	}
 	if !approved.equal(*f.inForce) {
 		p.apply()
 		f.inForce = &approved

@@ -23,6 +23,7 @@ type file struct {
 	stamp    stamp
 	onDisk   content   // as last read
 	inForce  *content  // nil until a version has loaded
+	held     *content  // the last good edit, if it lacks a yes
 	problem  error     // why onDisk is not in force
 	question *question // set while onDisk waits for the person
 	refused  bool

@@ -35,11 +35,14 @@ func (s *Store) judgeAll() {
 	for again := true; again; {
 		again = false
 		for _, f := range s.files() {
-			if !f.refused && (f.inForce == nil || !f.inForce.equal(f.onDisk)) && s.judge(f) {
+			if f.inForce != nil && f.inForce.equal(f.onDisk) {
+				f.held = nil
+			} else if !f.refused && s.judge(f) {
 				again = true
 			}
 		}
 	}
+	s.publish()
 }
 
 // judge loads a file's version on disk, or asks about it, or finds it broken.
@@ -49,6 +52,7 @@ func (s *Store) judge(f *file) (loaded bool) {
 	case err != nil:
 		s.broken(f, err)
 	case len(p.adds) > 0 && s.options.Confirm != nil:
+		f.held = new(f.onDisk)
 		s.ask(f, p)
 	default:
 		p.apply()
@@ -63,7 +67,7 @@ func (s *Store) loaded(f *file, c content) {
 		s.report(c, Loaded, nil)
 	}
 	f.withdraw()
-	f.inForce, f.problem = &c, nil
+	f.inForce, f.held, f.problem = &c, nil, nil
 }
 
 func (s *Store) broken(f *file, err error) {

@@ -26,8 +26,8 @@ func (s *Store) planSettings(c content) (*plan, error) {
 		return nil, err
 	}
 	return &plan{
-		adds:  policies.SettingsWidenings(s.Settings(), settings),
-		apply: func() { s.settings.Store(settings) },
+		adds:  policies.SettingsWidenings(s.approvedSettings, settings),
+		apply: func() { s.approvedSettings = settings },
 	}, nil
 }
 
@@ -36,13 +36,13 @@ func (w *Workspace) plan(c content) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	before := w.Rules()
+	before := w.approved
 	emptied := before != nil && c.blank()
 	if emptied {
 		keepRestrictions(policy, before.Policy)
 	}
 	rules := w.store.rulesFor(policy, w.store.services)
-	p := &plan{workspaces: []string{w.name}, apply: func() { w.rules.Store(rules) }}
+	p := &plan{workspaces: []string{w.name}, apply: func() { w.approved = rules }}
 	for _, name := range slices.Sorted(maps.Keys(policy.Services)) {
 		f := w.store.serviceFiles[name]
 		switch {
@@ -98,7 +98,7 @@ func (s *Store) planService(name string, c content) (*plan, error) {
 	p, next := &plan{}, map[*Workspace]*policies.Rules{}
 	for _, workspace := range slices.Sorted(maps.Keys(s.workspaces)) {
 		w := s.workspaces[workspace]
-		before := w.Rules()
+		before := w.approved
 		if before == nil {
 			continue
 		}
@@ -115,7 +115,7 @@ func (s *Store) planService(name string, c content) (*plan, error) {
 	p.apply = func() {
 		s.services = services
 		for w, rules := range next {
-			w.rules.Store(rules)
+			w.approved = rules
 		}
 	}
 	return p, nil

@@ -54,6 +54,7 @@ type Store struct {
 	home     home.Home
 	options  Options
 	settings atomic.Pointer[policies.Settings]
+	edited   atomic.Pointer[chan struct{}]
 
 	ctx     context.Context // done once the store is closed
 	cancel  context.CancelFunc
@@ -62,6 +63,7 @@ type Store struct {
 
 	mu               sync.Mutex // release with unlock
 	settingsFile     *file
+	approvedSettings *policies.Settings
 	workspaces       map[string]*Workspace
 	policiesDir      stamp
 	policyNames      []string
@@ -90,7 +92,8 @@ func open(h home.Home, options Options, newWatcher func() (*fsnotify.Watcher, er
 	if err != nil {
 		return nil, err
 	}
-	s.settings.Store(settings)
+	s.approvedSettings = settings
+	s.publish()
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 
 	s.mu.Lock()

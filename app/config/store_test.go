@@ -223,7 +223,7 @@ func TestSettingsAreLive(t *testing.T) {
 		before := r.store.Settings()
 		r.save(r.home.Settings(), "version = 1\ncost.global = "+step.value)
 		if step.asks {
-			if r.store.Settings() != before {
+			if *r.store.Settings() != *before {
 				t.Error("a higher cap applied unasked")
 			}
 			r.answer(r.question(), nil)

@@ -18,6 +18,8 @@ type Workspace struct {
 	name  string
 	file  *file
 	rules atomic.Pointer[policies.Rules] // nil until a version has loaded
+	// approved is the rules, but for the narrowing of an edit that lacks a yes. The store's lock guards it.
+	approved *policies.Rules
 }
 
 // Workspace returns the named workspace, freshly refreshed. Its first good

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -145,6 +146,12 @@ func (c *Client) sendRequest(r request) error {
 func (c *Client) Tools(ctx context.Context) ([]tools.Info, error) {
 	got, err := c.exchange(ctx, request{Method: methodTools})
 	return got.Tools, err
+}
+
+// AwaitTools returns once the client's policy shows other tools than those named.
+func (c *Client) AwaitTools(ctx context.Context, known []string) error {
+	_, err := c.exchange(ctx, request{Method: methodAwaitTools, Text: strings.Join(known, " ")})
+	return err
 }
 
 // Standing is how a client's policy has served it.

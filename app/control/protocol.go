@@ -39,6 +39,7 @@ type request struct {
 const (
 	methodHello      = "hello"
 	methodTools      = "tools"
+	methodAwaitTools = "await_tools"
 	methodCheck      = "check"
 	methodCall       = "call"
 	methodSay        = "say"

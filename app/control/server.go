@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -190,6 +191,8 @@ func (p *peer) handleTask(ctx context.Context, r request) (answer response, err 
 	switch c := p.connection; {
 	case c != nil && r.Method == methodTools:
 		answer.Tools = c.Tools()
+	case c != nil && r.Method == methodAwaitTools:
+		c.AwaitTools(ctx, strings.Fields(r.Text))
 	case c != nil && r.Method == methodSay:
 		err = p.say(ctx, r)
 	case c != nil && r.Method == methodCheck:

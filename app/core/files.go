@@ -39,7 +39,7 @@ func (c *Core) confirmEdit(ctx context.Context, change config.Change) error {
 		Workspace: strings.Join(change.Workspaces, ", "),
 		Summary:   fmt.Sprintf("Apply the edit to %s", c.shortName(change.File)),
 		Reason:    "it allows more than the version in force",
-		Detail:    "• " + strings.Join(change.Adds, "\n• ") + "\n\n" + change.Diff,
+		Detail:    "• " + strings.Join(change.Adds, "\n• ") + "\n\nAny rule or limit that the edit tightens holds already.\n\n" + change.Diff,
 		Edit:      &guard.Edit{File: c.shortName(change.File), Adds: change.Adds, Diff: change.Diff},
 	})
 	if err == nil && answer.Choice != guard.Allow {

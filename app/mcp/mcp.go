@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -52,6 +53,8 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, join Join)
 type bridge struct {
 	link   link
 	server *sdk.Server
+	// followed is the core whose edits the client is told of.
+	followed atomic.Pointer[control.Client]
 
 	mu     sync.Mutex
 	listed []string
@@ -76,12 +79,34 @@ func (b *bridge) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 
 // syncTools makes the server's tools those that the policy now shows.
 func (b *bridge) syncTools(ctx context.Context) error {
-	list, err := withCore(ctx, &b.link, func(core *control.Client) ([]tools.Info, error) { return core.Tools(ctx) })
-	if err != nil {
-		return err
+	_, err := withCore(ctx, &b.link, func(core *control.Client) ([]string, error) {
+		defer b.follow(core)
+		return b.copyTools(ctx, core)
+	})
+	return err
+}
+
+// follow keeps the tools current for as long as a core lasts. The server tells its client of each change.
+func (b *bridge) follow(core *control.Client) {
+	if b.followed.Swap(core) == core {
+		return
 	}
+	go func() {
+		for ctx := context.Background(); ; {
+			if names, err := b.copyTools(ctx, core); err != nil || core.AwaitTools(ctx, names) != nil {
+				return
+			}
+		}
+	}()
+}
+
+func (b *bridge) copyTools(ctx context.Context, core *control.Client) ([]string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	list, err := core.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
 	names := make([]string, len(list))
 	for i, info := range list {
 		if names[i] = info.Name; !slices.Contains(b.listed, info.Name) {
@@ -89,8 +114,8 @@ func (b *bridge) syncTools(ctx context.Context) error {
 		}
 	}
 	b.server.RemoveTools(slices.DeleteFunc(b.listed, func(name string) bool { return slices.Contains(names, name) })...)
-	b.listed = names
-	return nil
+	b.listed = slices.Clone(names)
+	return names, nil
 }
 
 func describe(info tools.Info) *sdk.Tool {
@@ -108,7 +133,10 @@ func (b *bridge) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 	if client := request.ClientInfo(); client != nil && client.Name != "" {
 		call.Client = client.Name
 	}
-	result, err := withCore(ctx, &b.link, func(core *control.Client) (tools.Result, error) { return core.Call(ctx, call) })
+	result, err := withCore(ctx, &b.link, func(core *control.Client) (tools.Result, error) {
+		b.follow(core)
+		return core.Call(ctx, call)
+	})
 	if err != nil {
 		result = tools.Result{Error: fault.From(err, fault.Stopped)}
 	}

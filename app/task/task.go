@@ -109,6 +109,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 			return t.run(ctx, checkedCall{name: tool.Name, tool: tool, args: args})
 		},
 	}
+	go t.followEdits()
 	return t, nil
 }
 

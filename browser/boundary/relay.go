@@ -150,7 +150,10 @@ func (m *metered) charge(count func(context.Context) error) error {
 	}
 	ctx, done := m.boundary.watchWaits(m.ctx)
 	defer done()
-	err := count(ctx)
+	err := m.route.permit.Revoked()
+	if err == nil {
+		err = count(ctx)
+	}
 	if err != nil {
 		m.boundary.failed(m.route, err)
 	}

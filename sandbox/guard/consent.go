@@ -25,6 +25,8 @@ type consent struct {
 	grant grant
 	// flow is set if it is about where data may go.
 	flow bool
+	// request is zero unless the question is whether a request may be made.
+	request policies.Request
 }
 
 // errSettled withdraws a question that the answer to another has settled.
@@ -44,7 +46,7 @@ func (p *Permit) inheritYes() {
 // obtainConsent returns nil once the person's yes covers the action, or the
 // rules have come to allow it.
 func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
-	c := &consent{matter: p.matter(), grant: p.grant()}
+	c := &consent{matter: p.matter(), grant: p.grant(), request: p.request}
 	for {
 		settled, err := g.tryConsent(ctx, p, c)
 		if !settled {
