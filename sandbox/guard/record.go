@@ -35,6 +35,7 @@ type actionRow struct {
 	Write          bool   `json:"write,omitempty"`
 	PureQuery      bool   `json:"pure_query,omitempty"`
 	RedirectedFrom string `json:"redirected_from,omitempty"`
+	Sent           int64  `json:"sent,omitempty"` // as limits.bytes_out counts it
 	BodySize       int    `json:"body_size,omitempty"`
 	BodySHA256     string `json:"body_sha256,omitempty"`
 	BodyBinary     bool   `json:"body_binary,omitempty"`
@@ -109,6 +110,9 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	}
 	row.Method, row.URL, row.Service = r.Method, g.RecordedURL(r.URL.String()), plain.Clip(r.Service, 100)
 	row.PureQuery, row.BodyBinary = p.request.GraphQL == policies.PureQuery, refusal != nil && !r.readable()
+	if refusal == nil {
+		row.Sent = r.Size()
+	}
 	if r.RedirectedFrom != nil {
 		row.RedirectedFrom = g.RecordedURL(r.RedirectedFrom.String())
 	}
