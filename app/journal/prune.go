@@ -28,8 +28,6 @@ type Pruner struct {
 	DB *sql.DB
 	// RemoveFiles is called for each pruned task until it succeeds.
 	RemoveFiles func(task string) error
-
-	cleanLog bool // the write-ahead log holds nothing that was pruned
 }
 
 // pass is one pruning. now is the time that it believes, and latest the latest that a row can truly have.
@@ -44,7 +42,7 @@ func (p *Pruner) Prune(ctx context.Context, wall time.Time, keep time.Duration) 
 	if err == nil {
 		s := pass{p, min(believed, wall.UnixMicro()), max(believed, wall.UnixMicro()) + maxStep, keep.Microseconds()}
 		before = time.UnixMicro(s.now - s.keep)
-		err = errors.Join(s.tasks(ctx), s.trim(ctx), p.emptyLog(ctx))
+		err = errors.Join(s.tasks(ctx), s.trim(ctx), p.scrub(ctx))
 	}
 	if err != nil {
 		return before, fmt.Errorf("prune the journal: %w", err)
@@ -65,7 +63,6 @@ func (p *Pruner) believe(ctx context.Context, wall int64) (int64, error) {
 // step runs a transaction, and then leaves the database to others for as long.
 func (p *Pruner) step(ctx context.Context, work func(*sql.Tx) error) error {
 	began := time.Now()
-	p.cleanLog = false
 	if err := transact(ctx, p.DB, work); err != nil {
 		return err
 	}

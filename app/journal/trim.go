@@ -62,29 +62,3 @@ func (p pass) nextTrim(ctx context.Context, last event) (event, error) {
 	}
 	return next, err
 }
-
-// emptyLog takes erased text out of the write-ahead log. It waits for no
-// reader, since writers would wait too; the next pruning tries again.
-func (p *Pruner) emptyLog(ctx context.Context) error {
-	if newest, err := NewestEvent(ctx, p.DB); err != nil || newest == 0 || p.cleanLog {
-		return err
-	}
-	conn, err := p.DB.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	ctx = context.WithoutCancel(ctx)
-	var patience string
-	if err := conn.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&patience); err != nil {
-		return err
-	}
-	defer func() { _, _ = conn.ExecContext(ctx, `PRAGMA busy_timeout = `+patience) }()
-	if _, err := conn.ExecContext(ctx, `PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
-		return err
-	}
-	var busy, pages, moved int
-	err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved)
-	p.cleanLog = err == nil && busy == 0
-	return err
-}

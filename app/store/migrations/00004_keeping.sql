@@ -35,9 +35,11 @@ CREATE TABLE events (
 CREATE INDEX events_by_task ON events (task);
 
 -- One row: the time that pruning believes, and a leap from it that it does not believe yet.
+-- No trace is left on disk of what the events up to scrubbed have pruned.
 CREATE TABLE clock (
     believed INTEGER NOT NULL,
-    leap     INTEGER NOT NULL
+    leap     INTEGER NOT NULL,
+    scrubbed INTEGER NOT NULL
 ) STRICT;
 
-INSERT INTO clock VALUES (coalesce((SELECT time FROM journal ORDER BY id DESC LIMIT 1), unixepoch() * 1000000), 0);
+INSERT INTO clock VALUES (coalesce((SELECT time FROM journal ORDER BY id DESC LIMIT 1), unixepoch() * 1000000), 0, 0);

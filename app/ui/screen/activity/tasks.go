@@ -116,7 +116,11 @@ func (l *taskList) newRow() (fyne.CanvasObject, func(int, history.Task)) {
 func client(task journal.Summary) string { return cmp.Or(task.Client, say.Text("An unnamed agent")) }
 
 func about(task journal.Summary) string {
-	return strings.Join([]string{when(task.Started), task.ID, task.Workspace}, " · ")
+	parts := []string{when(task.Started), task.ID, task.Workspace}
+	if task.Pinned {
+		parts = append(parts, say.Text("Pinned"))
+	}
+	return strings.Join(parts, " · ")
 }
 
 func state(task journal.Summary) (look.Tone, string) {
