@@ -23,8 +23,9 @@ const lockTimeout = 10 * time.Second
 // WriteDefault writes the default policy if this is the home's first start: it
 // has no policy and no database, and has never been through here. A person who
 // deletes or empties that policy does not get it back. Call it before the
-// database is opened.
+// database is opened. At every start it brings the schemas up to date.
 func WriteDefault(h home.Home) error {
+	refreshSchemas(h)
 	marker := filepath.Join(h.Data, "started")
 	if exists(marker) {
 		return nil

@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"gatehouse/policies"
+	"gatehouse/policies/schema"
 )
 
 // render writes the file. Whatever comes from the document has been through
 // oneLine, isPlain or isWord, and Go quotes such text just as TOML does.
 func (a *api) render() []byte {
 	var b bytes.Buffer
+	b.WriteString(schema.Line(policies.ServiceKind))
 	b.WriteString("# Proposed by `gatehouse service import`. Read it before you connect the service.\n")
 	for _, warning := range a.warnings {
 		fmt.Fprintf(&b, "# About the document: %s.\n", warning)

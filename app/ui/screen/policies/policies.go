@@ -48,7 +48,7 @@ func New(env *screen.Env) fyne.CanvasObject {
 	p.inForce = look.Column(look.Wide, p.trial.build(), p.clauses)
 	p.some = container.NewStack(look.KeyScroll(look.Column(look.Wide, look.Row(look.Edged(p.picker), edit), p.standing, p.inForce)))
 	p.again = screen.Follow(env, p.read, p.show)
-	return look.Page(say.Text("Policies"), say.Text("What agents may do in each workspace. What is not listed is not allowed."), p.body)
+	return look.Page(say.Text("Policies"), say.Text("What agents may do in each workspace. What is not listed is not allowed."), p.body, p.newButton())
 }
 
 func (p *page) read(context.Context) (s state, err error) {
@@ -79,7 +79,7 @@ func (p *page) show(s state, err error) {
 	p.env.ShowStanding(p.standing, s.standing)
 	if p.inForce.Hidden = s.rules == nil; s.rules != nil && s.rules != p.shown.rules {
 		p.trial.use(s.rules)
-		look.Fill(p.clauses, sections(s.rules)...)
+		look.Fill(p.clauses, append(warnings(s.rules), sections(s.rules)...)...)
 	}
 	p.shown = s
 	look.Fill(p.body, p.some)
