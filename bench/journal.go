@@ -17,7 +17,8 @@ const journalWriters = 8
 // fillJournal writes ended tasks of about taskRows rows each into a home's
 // journal, until it has at least that many rows. It uses the product's own
 // writer, so the chains and seals are valid. Each task fetches from
-// https://shop.example.com, and is refused one request in ten.
+// https://shop.example.com, each time at a new URL. Of ten requests, two are a
+// page's, one is asked about and one is refused.
 func fillJournal(h home.Home, rows, taskRows int) error {
 	db, err := store.Open(h.Database())
 	if err != nil {
@@ -53,8 +54,18 @@ func fillTask(j *journal.Journal, rows int) error {
 			written += 3
 			continue
 		}
-		url := fmt.Sprintf("https://shop.example.com/orders/%d", n)
-		task.Append("request", row{"action": n, "method": "GET", "url": url, "decision": "allow", "rule": rule})
+		url := fmt.Sprintf("https://shop.example.com/orders/%s-%d", task.ID(), n)
+		request := row{"action": n, "method": "GET", "url": url, "decision": "allow", "rule": rule}
+		switch n % 10 {
+		case 3, 4:
+			request["page"], request["marks"] = row{"kind": "load", "origin": "https://shop.example.com"}, []row{{"kind": "files"}}
+		case 5:
+			task.Append("question", row{"question": fmt.Sprint("q", n), "kind": "request", "summary": "GET " + url})
+			task.Append("answer", row{"question": fmt.Sprint("q", n), "answer": "allow", "scope": "once"})
+			request["decision"], request["approval"] = "ask", "once"
+			written += 2
+		}
+		task.Append("request", request)
 		task.Append("reply", row{"action": n, "method": "GET", "url": url, "decision": "allow", "rule": rule, "status": 200, "size": 512, "sha256": hash})
 		task.Append("result", row{"call": n, "tool": "fetch", "ms": 1, "size": 512, "sha256": hash})
 		written += 4

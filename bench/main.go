@@ -21,6 +21,8 @@ var rows = []row{
 	scriptRow, requestsRow, startRow, decideRow, activityRow, activityTaskRow, memoryRow, bridgeMemoryRow,
 	tableCSVRow, tableJSONRow, tableCSVGrowthRow, tableJSONGrowthRow,
 	browserStartRow, browserFlowRow, browserTableRow, browserBytesRow, browserToolsRow, browserMemoryRow,
+	journalTimeRow("replay"), journalTimeRow("stats"), journalTimeRow("verify"),
+	journalMemoryRow("replay"), journalMemoryRow("stats"), journalMemoryRow("verify"),
 	questionRow, idleCPURow, idleMemoryRow, idleHeapRow, changesRow, changesMemoryRow,
 }
 

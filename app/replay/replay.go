@@ -1,9 +1,7 @@
 package replay
 
 import (
-	"bytes"
 	"iter"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -12,9 +10,6 @@ import (
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
-
-// ruleHidden begins the rule that refuses a hidden tool.
-const ruleHidden = "tools.deny"
 
 // Scope chooses among the rows. Its zero value chooses all.
 type Scope struct {
@@ -30,10 +25,7 @@ type replayer struct {
 	groups map[Kind]*Group
 }
 
-type task struct {
-	counted bool
-	hidden  map[string]bool // the tools that it was refused as hidden
-}
+type task struct{ counted bool }
 
 // Run decides the requests among the rows by the rules, and reports what would change.
 func Run(rows iter.Seq2[journal.Row, error], rules *policies.Rules, scope Scope) (Report, error) {
@@ -54,7 +46,7 @@ func (r *replayer) take(row journal.Row) {
 	case row.Type == journal.TypeTaskStart:
 		var info journal.TaskInfo
 		if r.scope.Workspace == "" || json.Unmarshal(row.Fields, &info) == nil && info.Workspace == r.scope.Workspace {
-			r.open[row.Task] = &task{hidden: map[string]bool{}}
+			r.open[row.Task] = &task{}
 		}
 	case row.Type == journal.TypeTaskEnd:
 		delete(r.open, row.Task)
@@ -66,8 +58,8 @@ func (r *replayer) take(row journal.Row) {
 		}
 		if row.Type == "request" {
 			r.request(row)
-		} else if r.mayBeHidden(row) {
-			r.tool(t, row)
+		} else if row.Type == "result" && len(r.rules.Policy.Tools.Deny) > 0 {
+			r.tool(row)
 		}
 	}
 }
@@ -93,27 +85,16 @@ func (r *replayer) request(row journal.Row) {
 	}
 }
 
-// mayBeHidden spares most rows from being parsed.
-func (r *replayer) mayBeHidden(row journal.Row) bool {
-	return row.Type == "result" && len(r.rules.Policy.Tools.Deny) > 0 || row.Type == "use" && bytes.Contains(row.Fields, []byte(ruleHidden))
-}
-
-// tool judges a call by its result, before which a `use` row has told if the tool was hidden.
-func (r *replayer) tool(t *task, row journal.Row) {
+// tool judges a call by its result. One that was denied is no change: the row does not say by what.
+func (r *replayer) tool(row journal.Row) {
 	var f struct {
 		Tool string     `json:"tool"`
-		Rule string     `json:"rule"`
 		Code fault.Code `json:"code"`
 	}
-	if json.Unmarshal(row.Fields, &f) != nil {
+	if json.Unmarshal(row.Fields, &f) != nil || f.Code == fault.Denied || f.Code == fault.NotFound {
 		return
 	}
-	switch rule, hidden := r.rules.Policy.Tools.Denies(f.Tool); {
-	case strings.HasPrefix(f.Rule, ruleHidden) && hidden:
-		t.hidden[f.Tool] = true
-	case strings.HasPrefix(f.Rule, ruleHidden):
-		r.note(Kind{Now: policies.Allow, Was: policies.Deny, Tool: f.Tool, Rule: "not in " + ruleHidden}, "", row.Task)
-	case row.Type == "result" && hidden && (f.Code == "" || !t.hidden[f.Tool]):
+	if rule, hidden := r.rules.Policy.Tools.Denies(f.Tool); hidden {
 		r.note(Kind{Now: policies.Deny, Was: policies.Allow, Tool: f.Tool, Rule: rule}, "", row.Task)
 	}
 }
