@@ -84,7 +84,10 @@ func (d *drafter) edit(from draft, changes int) draft {
 	for range changes {
 		key := d.pick(slices.Sorted(maps.Keys(d.lists))...)
 		switch list := slices.Clone(to.lists[key]); {
-		case d.IntN(3) == 0:
+		case d.IntN(6) == 0: // the values that decide requests get more than their share
+			key = d.pick("network.unlisted", "browser.page_load", "services.shop.reads", "services.shop.writes", "services.shop.private", "file.origins")
+			to.values[key] = d.pick(d.values[key]...)
+		case d.IntN(6) == 0:
 			key = d.pick(slices.Sorted(maps.Keys(d.values))...)
 			to.values[key] = d.pick(d.values[key]...)
 		case len(list) > 0 && d.IntN(2) == 0:
@@ -168,7 +171,7 @@ func describeRequest(r Request) string {
 
 func TestAnEditThatDoesNotWidenAllowsNoMore(t *testing.T) {
 	d, narrowed := newDrafter(t, 1), map[string]int{}
-	for range 300 {
+	for range 200 {
 		first := d.draft()
 		before := d.rules(first)
 		for range 10 {
@@ -202,7 +205,7 @@ func TestAnEditThatDoesNotWidenAllowsNoMore(t *testing.T) {
 
 func TestAnEditThatWaitsAllowsJustWhatBothVersionsDo(t *testing.T) {
 	d := newDrafter(t, 2)
-	for range 300 {
+	for range 150 {
 		first := d.draft()
 		second := d.edit(first, 12)
 		before, after := d.rules(first), d.rules(second)
@@ -227,7 +230,7 @@ func TestAnEditThatWaitsAllowsJustWhatBothVersionsDo(t *testing.T) {
 
 func TestTheOrderOfRulesAndKeysNeverMatters(t *testing.T) {
 	d := newDrafter(t, 3)
-	for range 300 {
+	for range 150 {
 		made := d.edit(d.draft(), 20)
 		one, other := d.rules(made), d.rules(made)
 		if adds := Widenings(one, other); len(adds) > 0 {

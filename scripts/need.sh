@@ -42,6 +42,7 @@ check() {
 	desktop-Linux)
 		program Xvfb xvfb
 		program xdotool xdotool
+		program vim.tiny vim-tiny
 		program openbox openbox
 		program wmctrl wmctrl
 		program xwininfo x11-utils
