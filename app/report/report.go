@@ -60,7 +60,7 @@ func Write(ctx context.Context, out io.Writer, h home.Home, db *sql.DB, id strin
 		return p.err
 	}
 	p.lastRow = p.newest
-	if p.Chain, err = journal.VerifyTask(ctx, db, task.ID); err != nil {
+	if p.Chain, err = journal.VerifyTask(ctx, db, task.ID); err != nil && !task.Pruned {
 		return err
 	}
 	layout, err := template.New("page").Funcs(functions()).Parse(source)

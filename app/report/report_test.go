@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
@@ -72,6 +73,15 @@ func TestThePageSaysHowFarItCanBeTrusted(t *testing.T) {
 	_, err := r.db.Exec(`UPDATE journal SET time = 1 WHERE type = 'task_start'`)
 	r.must(err)
 	r.want(map[string]int{"chain verifies": 0, "does not verify": 1})
+}
+
+func TestAPrunedTaskIsSaidToBeSo(t *testing.T) {
+	r := newRig(t)
+	r.must(r.task.End("ended", row{}))
+	r.want(map[string]int{"was pruned": 0, "Requests": 1})
+	_, err := (&journal.Pruner{DB: r.db, RemoveFiles: func(string) error { return nil }}).Prune(r.Context(), time.Now().Add(time.Minute), time.Nanosecond)
+	r.must(err)
+	r.want(map[string]int{"was pruned": 1, "Requests": 0, "verifies": 0})
 }
 
 func TestALaterExportIsInItsOwnTasksReport(t *testing.T) {

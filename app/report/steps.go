@@ -40,7 +40,7 @@ type entry struct {
 	vital, script bool
 }
 
-// Label names the kind of step, and Class styles and filters it.
+// Label names the kind of step.
 func (e *entry) Label() string {
 	switch {
 	case e.Sign:

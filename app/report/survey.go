@@ -202,7 +202,7 @@ func (s *survey) list(what string, refused bool, files ...guard.ShownFile) {
 // host returns the line for a recorded URL, which need not be valid.
 func (s *survey) host(url string) *host {
 	name := "(not an address)"
-	if scheme, rest, ok := strings.Cut(url, "://"); ok {
+	if scheme, rest, ok := strings.Cut(url, "://"); ok && !strings.ContainsAny(scheme, ":/ ") {
 		name = plain.Clip(url[:len(scheme)+len("://")+strings.IndexAny(rest+"/", "/?")], maxName)
 	}
 	if s.hosts == nil {
