@@ -81,6 +81,7 @@ type ScopeOption struct {
 // Describe words a question in the person's language.
 func Describe(q guard.Question) View {
 	v := View{Title: plain.Line(title(q)), Yes: yes(q), CanStop: q.Task != "" && q.Kind != guard.KindResume}
+	v.describeSigns(q.Signs)
 	if q.Client != "" {
 		v.factAs(Asker, say.Text("Asked by"), asker(q))
 	}

@@ -41,6 +41,8 @@ type row struct {
 	Path, SHA256 string
 	Size         int
 
+	Message string
+
 	Question, Kind, Answer string
 	Requests               []guard.ShownRequest
 }

@@ -70,6 +70,8 @@ func (r row) describe() (label string, look style, text string) {
 		return "task", faint, r.Outcome
 	case "question":
 		return "asked", cyan, r.Summary
+	case "sign":
+		return "sign", red, r.Message
 	case "answer":
 		return "answer", cyan, r.Answer
 	case "download":

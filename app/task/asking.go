@@ -25,7 +25,11 @@ func (t *task) Ask(ctx context.Context, question guard.Question) (guard.Answer, 
 		(*tell)(question.Summary)
 	}
 	question.Task, question.Client, question.Workspace = t.id, t.client, c.options.Policy
+	question.Signs = c.lookout.Pending(question.Signs)
 	answer, err := askRecorded(ctx, c.manager.Questions, question, t.record.Append)
+	if err == nil {
+		c.lookout.Seen(question.Signs)
+	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -67,6 +71,7 @@ type questionRow struct {
 	Detail   string               `json:"detail,omitempty"`
 	Scopes   []guard.Scope        `json:"scopes"`
 	Grant    string               `json:"grant,omitempty"`
+	Signs    []guard.Sign         `json:"signs,omitempty"`
 }
 
 type answerRow struct {
@@ -87,7 +92,7 @@ func askRecorded(ctx context.Context, queue *ask.Queue, question guard.Question,
 		if q.Kind == guard.KindFlow {
 			q.Detail = "" // input to a page, which may be a password; the browser's own row has it masked
 		}
-		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Flow, q.Human, q.Cost, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant})
+		record("question", questionRow{q.ID, q.Kind, q.Client, q.Summary, requests, q.Files, q.Flow, q.Human, q.Cost, q.Rule, q.Reason, plain.Clip(q.Detail, maxKept), q.Scopes, q.Grant, q.Signs})
 	})
 	row := answerRow{Question: id, Answer: string(answer.Choice)}
 	switch {

@@ -41,6 +41,7 @@ type Connection struct {
 	purse string
 	// starting admits one call at a time to the question of whether a task may start.
 	starting   chan struct{}
+	lookout    guard.Lookout
 	onQuestion atomic.Pointer[func(summary string)]
 
 	mu         sync.Mutex
@@ -270,6 +271,7 @@ func (c *Connection) restartIdle(after time.Duration) {
 		}
 		c.endLocked(c.task, endIdle)
 		c.allowance = guard.NewAllowance()
+		c.lookout.Rest()
 		_ = c.manager.Ledger.Refill(c.purse) // if it fails, what was spent still counts
 		c.hold, c.withdrawn = min(c.hold, mustAsk), 0
 		c.calls.forget()

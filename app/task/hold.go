@@ -85,6 +85,7 @@ func (c *Connection) askToResume(ctx context.Context, client string, made time.T
 	question := guard.Question{
 		Kind: guard.KindResume, Client: client, Workspace: c.options.Policy,
 		Summary: "Let this agent work again", Reason: "its last task was stopped, and it has made a new call",
+		Signs: c.lookout.Pending(nil),
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -51,6 +51,7 @@ var ErrClosed = errors.New("the core is shutting down")
 type Manager struct {
 	Shared
 	stopped  atomic.Bool
+	places   sync.Map   // of *guard.Places, by workspace
 	stopping sync.Mutex // orders stops and resumes
 
 	mu          sync.Mutex

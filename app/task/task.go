@@ -86,6 +86,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		Mask: t.mask, Remember: workspace.Allow, Marks: read, Share: workspace.Share,
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
 		Budget:  c.budget(t.id),
+		Lookout: &c.lookout, Places: m.placesOf(name),
 	})
 	enterInherited(taskGuard)
 	space := files.Open(files.Config{Dir: filepath.Join(m.Home.Tasks(), t.id), Guard: taskGuard, Folder: c.options.Folder, Own: kept.Own(m.Home)})
@@ -175,6 +176,9 @@ func (t *task) run(ctx context.Context, call checkedCall) tools.Result {
 		row.Code = result.Error.Code
 	} else if row.Size = len(result.Prose); len(result.Value) > 0 {
 		row.Size, row.SHA256 = len(result.Value), guard.Hash(result.Value)
+	}
+	if result.Error == nil {
+		t.noteFileRead(call)
 	}
 	t.record.Append("result", row)
 	return result

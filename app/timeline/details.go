@@ -31,6 +31,8 @@ func Details(row journal.Row) []Detail {
 		script := f.argument("code")
 		delete(f.Arguments, "code")
 		all = []Detail{{say.Text("Tool"), f.Tool, true}, {say.Text("Script"), script, true}, {say.Text("Arguments"), f.arguments(), true}}
+	case "sign":
+		all = []Detail{{say.Text("Warning"), signStep(row).Subject, false}}
 	case "skill":
 		all = []Detail{{say.Text("Script"), f.Code, true}}
 	default:
@@ -42,6 +44,7 @@ func Details(row journal.Row) []Detail {
 		var sender policies.Page
 		_, _ = json.Unmarshal(f.Page, &page), json.Unmarshal(f.Page, &sender) // a request's is an object
 		all = []Detail{
+			{say.Text("Warning"), f.warnings(), false},
 			{say.Text("Action"), f.Summary, false},
 			{say.Text("Address"), strings.TrimSpace(f.Method + " " + f.URL + page), true},
 			{say.Text("Redirected from"), f.RedirectedFrom, true},

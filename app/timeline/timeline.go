@@ -47,6 +47,8 @@ type Step struct {
 	Awaits Pair
 	// Repeats is set by Tidy if the step next to it says why this one failed.
 	Repeats bool
+	// Sign is set for a sign of a hijack.
+	Sign bool
 
 	code fault.Code
 }
@@ -75,6 +77,9 @@ func (b *Builder) Add(row journal.Row) (Step, bool) {
 		return step, seen
 	}
 	step := f.step(row.Type)
+	if row.Type == "sign" {
+		step = signStep(row)
+	}
 	step.Row, step.Time = row.ID, row.Time
 	step.Title, step.Subject = plain.Clip(step.Title, maxLine), plain.Clip(step.Subject, maxLine)
 	if pair.Type != "" && step.Kind != Refused && len(b.waiting) < maxWaiting {
@@ -117,6 +122,7 @@ type fields struct {
 	Requests        []guard.ShownRequest
 	Files           []guard.ShownFile
 	Human           *guard.Human
+	Signs           []guard.Sign
 }
 
 // decode keeps what it can of a row that is not as expected.

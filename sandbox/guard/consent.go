@@ -76,6 +76,7 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	}
 
 	question := p.question(c.grant)
+	question.Signs = p.signs
 	answer, err := p.action.Group.ask(askCtx, g, question)
 	switch {
 	case err == nil:

@@ -111,6 +111,7 @@ func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination)
 	}
 
 	question := p.flowQuestion(to)
+	question.Signs = p.signs
 	answer, err := p.action.Group.ask(askCtx, g, question)
 	switch {
 	case errors.Is(context.Cause(askCtx), errSettled) && err != nil, answer.Choice == clearedByAnother:

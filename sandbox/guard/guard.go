@@ -4,6 +4,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,9 @@ type Config struct {
 	Writing func(ctx context.Context)
 	// Budget holds what has a price to the caps.
 	Budget Budget
+	// Lookout and Places are what signs of a hijack are judged by. If nil, they start empty.
+	Lookout *Lookout
+	Places  *Places
 }
 
 // Guard authorizes one task's actions. It is safe for concurrent use.
@@ -60,6 +64,8 @@ type Guard struct {
 	signedInVisits []string
 	// pageRefusals are the kinds of refusal that pages have met.
 	pageRefusals map[pageRefusal]bool
+	// signRows are the destinations of the signs that were recorded.
+	signRows map[SignKind][]string
 }
 
 // New returns the guard of a task that begins now.
@@ -73,6 +79,7 @@ func New(config Config) *Guard {
 	if config.Marks == nil {
 		config.Marks = noMarks{}
 	}
+	config.Lookout, config.Places = cmp.Or(config.Lookout, &Lookout{}), cmp.Or(config.Places, &Places{})
 	config.Allowance.startClock()
 	return &Guard{
 		Config:     config,
@@ -85,6 +92,7 @@ func New(config Config) *Guard {
 		waiting:    map[*consent]context.CancelCauseFunc{},
 
 		pageRefusals: map[pageRefusal]bool{},
+		signRows:     map[SignKind][]string{},
 	}
 }
 
@@ -119,6 +127,7 @@ func (g *Guard) Authorize(ctx context.Context, action Action) (*Permit, error) {
 	} else if g.firstOfItsKind(permit, refusal) {
 		g.Recorder.Append(permit.row(refusal))
 	}
+	g.watchRefusal(permit, refusal)
 	if permit.page() != nil {
 		return nil, &PageRefusal{Decision: permit.decision, Err: refusal}
 	}
@@ -139,6 +148,7 @@ func (g *Guard) clear(ctx context.Context, p *Permit) error {
 				return err
 			}
 		}
+		g.watchDestination(ctx, p)
 		if err := g.checkFlow(ctx, p); err != nil {
 			return err
 		}

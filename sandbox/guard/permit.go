@@ -27,6 +27,8 @@ type Permit struct {
 	reads        *policies.Source
 	flowApproval Scope
 
+	signs []Sign // that it has raised, for its own question
+
 	charged, holdsSlot bool
 
 	reservation Reservation
@@ -63,6 +65,7 @@ func (p *Permit) Finish(outcome Outcome) {
 	rowType, row := p.outcomeRow(outcome)
 	row.Cost = p.settleCost(outcome.Cost)
 	p.guard.Recorder.Append(rowType, row)
+	p.guard.watchOutcome(p, outcome)
 }
 
 func (p *Permit) release() {

@@ -61,6 +61,8 @@ type Question struct {
 	Reason   string         `json:"reason,omitempty"`
 	// Detail is a longer text to judge by, such as a diff.
 	Detail string `json:"detail,omitempty"`
+	// Signs are the signs of a hijack that the person has not seen yet.
+	Signs []Sign `json:"signs,omitempty"`
 
 	// Scopes lists what is offered; Once always is. Grant is the rule that a
 	// wider scope would make.

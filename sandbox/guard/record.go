@@ -45,6 +45,8 @@ type actionRow struct {
 	Page *policies.Page `json:"page,omitempty"`
 	Row  policies.Row   `json:"row,omitempty"`
 	Own  bool           `json:"own,omitempty"`
+	// Noise marks a refusal of what a page did by itself, though it followed the agent's input.
+	Noise bool `json:"noise,omitempty"`
 
 	// Flow is the sources whose data the policy would not let go there unasked.
 	Flow         []policies.Source `json:"flow,omitempty"`
@@ -121,6 +123,7 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	}
 	if r.Page != nil {
 		row.Page, row.Row, row.Own, row.Files = &r.Page.Facts, p.decision.Row, r.Page.Own, r.Page.Files
+		row.Noise = refusal != nil && r.Page.Own && p.pagesDoing()
 		row.MovesTab = r.Page.MovesTab
 	}
 	row.Marks, row.GraphQL = p.read, p.rules.IsGraphQL(p.request)
