@@ -3,7 +3,9 @@ package templates
 import (
 	"errors"
 	"fmt"
+	"net"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"gatehouse/internal/say"
@@ -12,7 +14,7 @@ import (
 
 var (
 	// Nothing in such a host means anything to TOML or to a pattern.
-	plainHost = regexp.MustCompile(`^([a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])$`)
+	plainHost = regexp.MustCompile(`^([a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:]+)$`)
 	// One label, or an ending that is kept for private use.
 	localName = regexp.MustCompile(`^[^.]+$|\.(localhost|test|local|internal|home\.arpa)$`)
 	loginName = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
@@ -40,8 +42,8 @@ func (t Template) readSite(o Options) (site, error) {
 	}
 	s := site{
 		Origin: u.Origin(), Socket: "ws" + strings.TrimPrefix(u.Origin(), "http"), Local: isLocal(u),
-		Host:      fmt.Sprintf("%s:%d", u.Hostname(), u.Port()),
-		OtherPort: fmt.Sprintf("%s://%s:%d", u.Scheme(), u.Hostname(), u.Port()%65535+1),
+		Host:      net.JoinHostPort(u.Hostname(), strconv.Itoa(u.Port())),
+		OtherPort: u.Scheme() + "://" + net.JoinHostPort(u.Hostname(), strconv.Itoa(u.Port()%65535+1)),
 		Login:     strings.ToLower(o.Name),
 	}
 	if _, numeric := u.Addr(); !numeric && !s.Local && u.Site() == u.Origin() {
