@@ -252,7 +252,7 @@ func TestRefusalsCannotFillTheJournal(t *testing.T) {
 		r.try(request("GET https://read.example/admin/", ""))
 		r.Refuse("GET", "nonsense", errors.New("bad"))
 	}
-	if len(r.rows) > 1001 || len(r.questions) != 1 {
+	if len(r.rows) > 1002 || len(r.questions) != 1 { // one row is the sign of a burst
 		t.Errorf("%d rows and %d questions", len(r.rows), len(r.questions))
 	}
 }
