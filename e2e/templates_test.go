@@ -154,19 +154,19 @@ func TestTemplateSignedInSite(t *testing.T) {
 	browsertest.Path(t)
 	t.Parallel()
 	w, site, other := newWorld(t), newServer(t), newServer(t)
-	site.page("/", `<form method="post" action="/save"><input type="hidden" name="a" value="1"><button>Save</button></form>`)
+	site.page("/", `<form method="post" action="/save"><button name="a" value="deny">deny</button><button name="a" value="allow">allow</button></form>`)
 	w.fromTemplate("signed-in-site", "--origin", site.host())
 	person, bot := w.serve(), w.agent("--policy", "job")
-	save := args{"target": bot.open(site.URL).ref(`button "Save"`)}
+	page := bot.open(site.URL)
 	bot.call("browser_evaluate", args{"function": "() => document.cookie"}).fails("denied")
 	person.wantAsked(0)
 	for _, answer := range []string{"deny", "allow"} {
 		site.wantPosts(t)
-		finish := bot.start("browser_click", save)
+		finish := bot.start("browser_click", args{"target": page.ref(`button "` + answer + `"`)})
 		person.answer(person.next("request"), answer, "")
 		finish()
 	}
-	site.wantPosts(t, "a=1")
+	site.wantPosts(t, "a=allow")
 	bot.call("browser_navigate", args{"url": other.URL}).fails("denied")
 	wantUnreached(t, other)
 }
