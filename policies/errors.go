@@ -51,17 +51,16 @@ func nearest(word string, candidates []string) string {
 
 // explainSyntax adds the right spelling to the parser's message, for the slips that people often make.
 func explainSyntax(message, line string) string {
-	line = clip(strings.TrimSpace(line))
-	straight := strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "‘", "'", "’", "'").Replace(line)
+	const room = 400 // for a line, which may hold a few patterns or a long path
+	if line = strings.Trim(line, " \t"); len(line) > room {
+		return message
+	}
+	mended, cause := respell(line)
 	key, text, isPair := strings.Cut(line, "=")
 	text = strings.TrimSpace(text)
 	switch {
-	case strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && isInvisible(r) }):
-		return message + "; this line has an invisible character, so type it afresh: " + quote(line)
-	case straight != line:
-		return "curly quotes are not TOML; use straight ones: " + straight
-	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
-		return "a backslash in double quotes begins an escape; use single quotes: " + strings.ReplaceAll(line, `"`, "'")
+	case cause != "":
+		return cause + ": " + strings.TrimSpace(mended)
 	case isPair && strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsAny(text, `"'{#`):
 		if inner, isList := strings.CutPrefix(text, "["); isList {
 			items := strings.Split(strings.ReplaceAll(strings.Trim(inner, "[], "), ", ", ","), ",")

@@ -38,11 +38,19 @@ func (h *Hosts) add(text string) error {
 	if h.set == nil {
 		h.set = map[site]bool{}
 	}
-	h.list, h.set[s] = append(h.list, s.spell(anyPort)), true
-	if s.host == "localhost" {
-		h.set[site{"127.0.0.1", s.port}], h.set[site{"::1", s.port}] = true, true
+	h.list = append(h.list, s.spell(anyPort))
+	for _, alias := range s.aliases() {
+		h.set[alias] = true
 	}
 	return nil
+}
+
+// aliases lists the sites that an internal entry stands for.
+func (s site) aliases() []site {
+	if s.host == "localhost" {
+		return []site{s, {"127.0.0.1", s.port}, {"::1", s.port}}
+	}
+	return []site{s}
 }
 
 func (h Hosts) contains(u *URL) bool {

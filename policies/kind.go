@@ -21,7 +21,7 @@ func KindOf(data []byte) Kind {
 	if slices.ContainsFunc([]string{"origins", "extends", "auth"}, top.has) {
 		return ServiceKind
 	}
-	if top.has("model") || top.has("journal") || len(top.table("ask").keys) > 0 ||
+	if top.has("model") || top.has("journal") || top.has("window") || len(top.table("ask").keys) > 0 ||
 		top.table("network").has("proxy") || top.table("cost").has("global") || top.table("browser").has("path") {
 		return SettingsKind
 	}

@@ -75,7 +75,7 @@ func TestSavedAndEmptyFilesReadLikeCleanOnes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p.Hash = ""
+		p.Hash, p.text = "", nil
 		return p
 	}
 	saved := strings.ReplaceAll(testFullPolicy, "\n", "\r\n")

@@ -24,6 +24,7 @@ type Policy struct {
 	Tests     []Test
 
 	file string // for the errors of failed tests
+	text []byte // for the places of warnings
 }
 
 // Network governs requests that carry no service's credential.

@@ -56,7 +56,7 @@ func ParsePolicy(file string, data []byte) (*Policy, error) {
 		return nil, err
 	}
 	p := EmptyPolicy()
-	p.Hash, p.file = top.doc.hash, file
+	p.Hash, p.file, p.text = top.doc.hash, file, top.doc.text
 	p.Network.read(top.table("network"))
 	p.Services = named(top.table("services"), readServiceAccess)
 	p.Browser.read(top.table("browser"))
@@ -215,8 +215,11 @@ func readTests(top *table) (tests []Test) {
 }
 
 func (test *Test) setRequest(request string) error {
-	method, url, _ := strings.Cut(strings.TrimSpace(request), " ")
+	method, url, _ := strings.Cut(strings.TrimSpace(plainSpaces(request)), " ")
 	test.Method, test.URL = strings.ToUpper(method), strings.TrimSpace(url)
+	if whole, bare := withScheme("https", method); bare && test.URL == "" && strings.Contains(method, ".") {
+		return fmt.Errorf("write %s", quote("GET "+whole))
+	}
 	if test.URL == "" {
 		return errors.New("one of them is missing")
 	}
@@ -226,6 +229,9 @@ func (test *Test) setRequest(request string) error {
 	}
 	if len(methods) != 1 {
 		return fmt.Errorf("%s is not one method", quote(method))
+	}
+	if whole, bare := withScheme("https", test.URL); bare {
+		return fmt.Errorf("it is not absolute; write %s", quote(test.Method+" "+whole))
 	}
 	if test.Service == "" || !strings.HasPrefix(test.URL, "/") {
 		_, err = ParseURL(test.URL)

@@ -107,8 +107,8 @@ func (t *table) credentialURL(key string, dst *string) {
 	if !t.text(key, &text) {
 		return
 	}
-	*dst = text
-	if _, err := parseCredentialURL(text); err != nil {
+	*dst = plainHost(text)
+	if _, err := parseCredentialURL(text); err != nil && !t.bareHost(key, "https", text) {
 		t.fail(key, "cannot be used: %v", err)
 	}
 }

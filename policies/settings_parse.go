@@ -30,10 +30,11 @@ func ParseSettings(file string, data []byte) (*Settings, error) {
 	top.table("cost").money("global", &s.GlobalCap)
 	s.Model.read(top.table("model"))
 	top.table("browser").text("path", &s.BrowserPath)
-	if network := top.table("network"); network.text("proxy", &s.Proxy) && s.Proxy != "" && !isProxyURL(s.Proxy) {
+	if network := top.table("network"); network.text("proxy", &s.Proxy) && s.Proxy != "" && !isProxyURL(s.Proxy) && !network.bareHost("proxy", "http", s.Proxy) {
 		// The value is not repeated, since it may hold a password.
 		network.fail("proxy", `must be an http:// or https:// URL, such as "http://proxy.corp.example:3128"`)
 	}
+	s.Proxy = plainHost(s.Proxy)
 	top.table("journal").duration("keep", &s.JournalKeep, 36500)
 	if top.table("window").choice("theme", &s.Theme, "system", "light", "dark") && s.Theme == "system" {
 		s.Theme = ""
@@ -57,7 +58,8 @@ func (m *Model) read(t *table) {
 	if m.API != "" && m.Provider != "openai" {
 		t.fail("api", `is only for provider = "openai"; remove it`)
 	}
-	if t.text("base_url", &m.BaseURL) {
+	if t.text("base_url", &m.BaseURL) && !t.bareHost("base_url", "https", m.BaseURL) {
+		m.BaseURL = plainHost(m.BaseURL)
 		if u, err := ParseURL(m.BaseURL); err != nil || u.isWebSocket() {
 			t.fail("base_url", `must be a URL, such as "https://api.example.com/v1"`)
 		}

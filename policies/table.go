@@ -133,16 +133,16 @@ func (t *table) text(key string, dst *string) bool {
 	return true
 }
 
-// isPlain refuses control characters. They are how "C:\temp\new" is read.
+// isPlain refuses control characters, which are how "C:\temp\new" is read, and any other escape just after a drive.
 func (t *table) isPlain(key string, v *value) bool {
-	if !strings.ContainsFunc(v.text, unicode.IsControl) {
+	if !strings.ContainsFunc(v.text, unicode.IsControl) && !singleBackslash.MatchString(v.raw) {
 		return true
 	}
-	hint := ""
-	if inner := strings.Trim(v.raw, `"`); strings.Contains(inner, `\`) && !strings.ContainsFunc(inner, isInvisible) {
-		hint = "; a backslash in double quotes begins an escape, so use single quotes: '" + clip(inner) + "'"
+	if mended := literalPaths(v.raw); mended != v.raw && !strings.ContainsFunc(mended, isInvisible) {
+		t.doc.fail(v.at, "%s has a control character or another escape, since a backslash in double quotes begins one; write %s", t.nameOf(key), clip(mended))
+	} else {
+		t.doc.fail(v.at, "%s has a control character", t.nameOf(key))
 	}
-	t.doc.fail(v.at, "%s has a control character%s", t.nameOf(key), hint)
 	return false
 }
 

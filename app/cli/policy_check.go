@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/config"
+	"gatehouse/app/contract"
 	"gatehouse/app/home"
+	"gatehouse/app/tools"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/textfile"
 	"gatehouse/policies"
@@ -25,6 +27,9 @@ type finding struct {
 	Line    int    `json:"line,omitempty"`
 	Column  int    `json:"column,omitempty"`
 	Message string `json:"message"`
+	// These are fields and not rows, so that a row's level alone tells whether the file is good.
+	Warnings []policies.Warning `json:"warnings,omitempty"`
+	Contract []contract.Section `json:"contract,omitempty"`
 }
 
 func (f finding) String() string {
@@ -37,15 +42,29 @@ func (f finding) String() string {
 	return f.Message
 }
 
+// text is the finding for a terminal. Warnings come last, where the eye falls.
+func (f finding) text() string {
+	var out strings.Builder
+	out.WriteString(plain.Line(f.String()) + "\n" + contract.Text(f.Contract))
+	if f.Contract != nil && f.Warnings != nil {
+		out.WriteString("\n")
+	}
+	for _, w := range f.Warnings {
+		out.WriteString(plain.Line(fmt.Sprintf("%s:%d:%d: warning: %s", f.File, w.Line, w.Column, w.Message)) + "\n")
+	}
+	return out.String()
+}
+
 func policyCheckCommand(env *environment) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [FILE]",
-		Short: "Find the errors in a policy, and run its tests",
-		Long: `Find the errors in a policy, and run its tests.
+		Short: "Check a policy, run its tests, and say what it allows",
+		Long: `Find the errors in a policy, run its tests, warn of rules that never apply or
+are broad, and say in plain words what it allows.
 
 FILE may be a policy, a service or a settings file. With no FILE, this checks
 the --policy, the service files and the settings. The exit code is 2 if a file
-is bad or a test fails.`,
+is bad or a test fails. Warnings leave it at 0.`,
 		Example: `  gatehouse policy check
   gatehouse policy check --policy shop
   gatehouse policy check draft.toml --json`,
@@ -73,7 +92,8 @@ func checkHomeFiles(h home.Home, workspace string) []finding {
 	_, servicesErr := config.LoadServices(h)
 	_, settingsErr := config.LoadSettings(h)
 	for _, f := range findingsOf(errors.Join(servicesErr, settingsErr)) {
-		if !slices.Contains(findings, f) { // a service that the policy names has been reported with it
+		// A service that the policy names has been reported with it.
+		if !slices.ContainsFunc(findings, func(other finding) bool { return other.String() == f.String() }) {
 			findings = append(findings, f)
 		}
 	}
@@ -128,8 +148,10 @@ func kindOfFile(path string, data []byte) policies.Kind {
 }
 
 func runPolicyTests(path string, rules *policies.Rules) []finding {
-	if failures := rules.Test(); len(failures) > 0 {
-		return findingsOf(errors.Join(failures...))
+	warnings := rules.Warnings(tools.Names())
+	if failed := findingsOf(errors.Join(rules.Test()...)); len(failed) > 0 {
+		failed[0].Warnings = warnings // they may say why
+		return failed
 	}
 	message := "ok"
 	switch n := len(rules.Policy.Tests); {
@@ -140,12 +162,12 @@ func runPolicyTests(path string, rules *policies.Rules) []finding {
 	case n > 1:
 		message = fmt.Sprintf("ok, and its %d tests pass", n)
 	}
-	return []finding{{Level: "ok", File: path, Message: message}}
+	return []finding{{Level: "ok", File: path, Message: message, Warnings: warnings, Contract: contract.Of(rules)}}
 }
 
 func findingsOf(err error) (findings []finding) {
 	for _, fault := range config.Faults(err) {
-		findings = append(findings, finding{"error", fault.File, fault.Line, fault.Column, fault.Message})
+		findings = append(findings, finding{Level: "error", File: fault.File, Line: fault.Line, Column: fault.Column, Message: fault.Message})
 	}
 	return findings
 }
@@ -160,7 +182,7 @@ func (e *environment) reportFindings(findings []finding, asJSON bool) (result er
 		if asJSON {
 			err = e.printJSON(f)
 		} else {
-			_, err = fmt.Fprintln(out, plain.Line(f.String()))
+			_, err = fmt.Fprint(out, f.text())
 		}
 		if err != nil {
 			return err

@@ -12,8 +12,8 @@ import (
 
 // Section is one subject of a contract.
 type Section struct {
-	Title string
-	Terms []Term
+	Title string `json:"title"`
+	Terms []Term `json:"terms"`
 }
 
 // Term is one short statement.
