@@ -169,9 +169,6 @@ func (w *world) Append(rowType string, fields any) {
 	if err = errors.Join(err, json.Unmarshal(data, &row)); err != nil || bytes.Contains(data, []byte(secret)) {
 		w.t.Errorf("bad journal row %s: %v", data, err)
 	}
-	if rowType == "sign" { // these tests look at a request's own rows
-		return
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.rows = append(w.rows, row)
