@@ -97,6 +97,35 @@ func TestALoweredLimitHoldsARunningTask(t *testing.T) {
 	bot.call("fetch", args{"url": site.URL}).fails("limit", "limits.requests")
 }
 
+func TestALoweredCostCapHoldsARunningTask(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shop, person, bot := w.withShop(pricedSearch), w.serve(), w.agent()
+	bot.call("fetch", post("/v1/search", "")).ok()
+	w.policy(shopPolicy(shop, pricedSearch+"[cost]\ntask = 0.70"))
+	bot.call("fetch", post("/v1/search", "")).ok()
+	finish := bot.start("fetch", post("/v1/search", ""))
+	q := person.next("cost")
+	wantIn(t, q.raw, `"task":{"spent":0.60,"cap":0.70}`)
+	person.answer(q, "deny", "once")
+	finish().fails("limit", "cost.task")
+	shop.wantSearches(t, 2)
+}
+
+func TestADenyWithdrawsAQuestionAboutAFlow(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	_, elsewhere := w.withElsewhere("ask", "")
+	person, bot := w.serve(), w.agent()
+	bot.call("fetch", args{"service": "shop", "url": "/v1/orders"}).ok()
+	finish := bot.start("fetch", args{"url": elsewhere.URL + "/out"})
+	q := person.next("flow")
+	w.write("policies/default.toml", strings.Replace(w.read("policies/default.toml"), "[network]", "[network]\ndeny = ['* "+elsewhere.URL+"']", 1))
+	person.awaitClosed(q)
+	finish().fails("denied", "network.deny")
+	wantUnreached(t, elsewhere)
+}
+
 func TestAClientIsToldOfAHiddenTool(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

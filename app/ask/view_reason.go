@@ -50,7 +50,7 @@ func reasons() map[string]string {
 
 		"this task did not create it, and later tasks will run the new code": say.Text("this task did not create it, and later tasks will run the new code"),
 
-		"it allows more than the version in force": say.Text("it allows more than is allowed now"),
+		"it allows more than the version in force": say.Text("it allows more; what it tightens holds even if you refuse"),
 
 		"its last task was stopped, and it has made a new call": say.Text("its last task was stopped, and it has made a new call"),
 

@@ -113,7 +113,7 @@ func (s *Store) answered(f *file, q *question, refusal error) {
 	f.withdraw()
 	if refusal != nil {
 		f.refused = true
-		f.problem = fmt.Errorf("%s: %w (%w); undo it, or change the file to be asked again", f.path, ErrRefused, refusal)
+		f.problem = fmt.Errorf("%s: %w (%w), though what it tightens holds; undo it, or change the file to be asked again", f.path, ErrRefused, refusal)
 		s.report(f.onDisk, Refused, f.problem)
 		return
 	}

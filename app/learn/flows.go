@@ -60,7 +60,7 @@ func (l *lesson) shareWith(source policies.Source) []item {
 		case h.refused:
 			delete(why, key.to)
 		default:
-			why[key.to] = "you approved this; now the data goes there unasked"
+			why[key.to] = "WIDER than your answer: from now on, only an ask rule asks before data goes here"
 		}
 	}
 	return itemsOf(why)

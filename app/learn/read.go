@@ -76,6 +76,7 @@ type fields struct {
 	Size, Sent                             int64
 	BodySize                               int64 `json:"body_size"`
 	Cost, Reserved                         policies.Money
+	FlowApproval                           string `json:"flow_approval"`
 	PolicyHash                             string `json:"policy_hash"`
 
 	Method, URL, Service string

@@ -17,6 +17,12 @@ func (l *lesson) header(tasks []string) string {
 	for _, sign := range slices.Sorted(maps.Keys(l.signs)) {
 		w.comment("Sign of a hijack in " + sign)
 	}
+	for key, h := range l.flows {
+		if h.approved && !h.refused && key.kind != policies.FromSignIn {
+			w.comment(`A yes about private data has become a standing share_with, marked WIDER. To be asked again, remove it and set unlisted = "ask".`)
+			break
+		}
+	}
 	for _, note := range slices.Sorted(maps.Keys(l.notes)) {
 		w.comment(note)
 	}
@@ -57,8 +63,21 @@ func (l *lesson) writeLists(w *file, service string, rules []*rule) {
 				items = append(items, item{r.method + " " + l.place(r.operationKey), r.why})
 			}
 		}
+		if verdict == policies.Deny && service == "" && l.pageLoad {
+			items = l.withOldDenies(items)
+		}
 		w.list(verdict.String(), items)
 	}
+}
+
+// withOldDenies keeps page_load, which covers any public host, from opening what was shut.
+func (l *lesson) withOldDenies(items []item) []item {
+	for _, pattern := range l.old.Policy.Network.Deny.Strings() {
+		if !slices.ContainsFunc(items, func(entry item) bool { return entry.text == pattern }) {
+			items = append(items, item{pattern, "denied before, and page_load could let it in"})
+		}
+	}
+	return items
 }
 
 // place leaves out the origin where a service has no other.
@@ -129,7 +148,7 @@ func (l *lesson) writeBrowser(w *file) {
 	}
 	w.table("browser")
 	if l.pageLoad {
-		w.key("page_load", `"allow"`, "pages may load what they need, from any public host")
+		w.key("page_load", `"allow"`, "pages may load what they need, from any public host, and write to their own site until the agent acts")
 	}
 	w.key("evaluate", l.use("browser_evaluate"), "")
 	w.key("uploads", l.use("browser_file_upload"), "")

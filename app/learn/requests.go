@@ -36,13 +36,13 @@ type operation struct {
 	history
 	tries []policies.Request
 
-	spellable   bool // a pattern can mean just this
-	endpoint    bool // of GraphQL
-	write       bool
-	onceAsked   bool // a read that no rule covered, and the person allowed
-	takesData   bool // it is the agent's, and not a page's own
-	flowRefused bool
-	foreseen    bool // never tried, but held back by the old policy
+	spellable bool // a pattern can mean just this
+	endpoint  bool // of GraphQL
+	write     bool
+	onceAsked bool // a read that no rule covered, and the person allowed
+	takesData bool // it is the agent's, and not a page's own
+	flowOnce  bool // the person let private data go with it, just once
+	foreseen  bool // never tried, but held back by the old policy
 
 	want   policies.Verdict
 	denied bool // it needs a deny rule
@@ -166,7 +166,10 @@ func (op *operation) record(req policies.Request, f *fields) {
 	passed := f.Refused == ""
 	switch {
 	case !passed && len(f.Flow) > 0 && strings.HasSuffix(f.Rule, "share_with") && !f.Write:
-		op.flowRefused = true // share_with goes on refusing it, whatever the rules say
+		// share_with goes on refusing it, whatever the rules say.
+	case passed && f.FlowApproval == "once":
+		// Its share_with will ask no more, so its rule must.
+		op.approved, op.flowOnce = true, true
 	case passed && !f.Write && f.Rule == "network.unlisted":
 		op.allowed, op.onceAsked = true, true
 	default:

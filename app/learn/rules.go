@@ -11,6 +11,9 @@ import (
 // minSiblings is how many names must be read in one place before they count as ids.
 const minSiblings = 4
 
+// anyID is an id that no policy is likely to name.
+const anyID = "90817263544536271809"
+
 var (
 	// Numbers, dates and times; hashes and UUIDs; and an id after a short prefix, as in ORD-1042.
 	idSyntax    = regexp.MustCompile(`^(\d[\d:TZ_-]*|(?i:[0-9a-f][0-9a-f-]{15,})|[A-Za-z]{1,8}[_-]-?\d{3,}|(?i:[0-9a-f]*\d[0-9a-f]*\d[0-9a-f]{5,}))$`)
@@ -55,7 +58,7 @@ func (l *lesson) rules() (rules []*rule) {
 			r.path = ""
 		case !op.spellable:
 			continue
-		case l.mayWiden(op):
+		case l.mayWiden(op) && l.wasOpen(op, withoutIDs(op.path)):
 			r.path = withoutIDs(op.path)
 		}
 		rules = append(rules, r)
@@ -65,6 +68,19 @@ func (l *lesson) rules() (rules []*rule) {
 
 func (l *lesson) mayWiden(op *operation) bool {
 	return op.passed() && !op.refused && !op.endpoint && !l.exact[op.group]
+}
+
+// wasOpen reports whether the old policy treated any id in a path's wildcards as it
+// treated the operation's own. If it named just that one, so does the new.
+func (l *lesson) wasOpen(op *operation, path string) bool {
+	probe := op.tries[0]
+	u, err := policies.ParseURL(op.origin + strings.ReplaceAll(path, "*", anyID))
+	if err != nil {
+		return false
+	}
+	probe.URL = u
+	d := l.old.Decide(probe)
+	return d.Verdict >= op.want || op.onceAsked && d.Verdict == policies.Ask && !d.Listed
 }
 
 func distinct(rules []*rule) []*rule {
@@ -102,7 +118,7 @@ func (l *lesson) joinSiblings(rules []*rule) []*rule {
 	}
 	joined := map[*rule]bool{}
 	for _, key := range order {
-		free := slices.DeleteFunc(siblings[key], func(r *rule) bool { return joined[r] })
+		free := slices.DeleteFunc(siblings[key], func(r *rule) bool { return joined[r] || !l.wasOpen(r.first, key.path) })
 		if len(free) < minSiblings {
 			continue
 		}
@@ -123,10 +139,12 @@ func (op *operation) why() string {
 		return "both allowed and refused, so you decide each time"
 	case op.want == policies.Ask && op.write:
 		return "a write that you approved"
+	case op.flowOnce:
+		return "you let private data go here once, so you decide each time"
 	case op.want == policies.Ask:
 		return "a read that a rule asked about"
 	case op.onceAsked:
-		return "a read that you approved; now it passes unasked"
+		return "a read that you approved; now it passes unasked, with any id for a *"
 	case op.write:
 		return "a write that passed unasked"
 	case op.endpoint:

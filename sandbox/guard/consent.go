@@ -25,7 +25,7 @@ type consent struct {
 	grant grant
 	// flow is set if it is about where data may go.
 	flow bool
-	// request is zero unless the question is whether a request may be made.
+	// request is zero unless the question is about a request.
 	request policies.Request
 }
 
@@ -68,6 +68,8 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	granted := g.await(c, cancel)
 	defer g.stopAwaiting(c)
 	switch {
+	case p.rules != g.Rules(): // Reconsider may have passed before the question was registered
+		return true, nil
 	case g.Allowance.wasRefused(c.matter):
 		return false, p.refusedBefore()
 	case granted:

@@ -15,11 +15,12 @@ func (g *Guard) Reconsider() {
 // It is for a connection that stays open.
 func (p *Permit) Revoked() error {
 	rules := p.guard.Rules()
-	if rules == p.rules {
+	if rules == p.rules || rules == p.upheldBy.Load() {
 		return nil
 	}
 	was, now := p.rules.Decide(p.request), rules.Decide(p.request)
 	if now.Verdict >= was.Verdict && (now.Internal || !was.Internal) {
+		p.upheldBy.Store(rules)
 		return nil
 	}
 	return fault.New(fault.Denied, "the connection for %s was closed, because the policy was narrowed", p.subject())

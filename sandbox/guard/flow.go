@@ -103,6 +103,9 @@ func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination)
 	askCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	c := &consent{matter: p.matter(), flow: true}
+	if p.decision.Row != policies.RowOther { // which the rules deny all along, and a grant lets by
+		c.request = p.request
+	}
 	g.await(c, cancel)
 	defer g.stopAwaiting(c)
 	toMatter := flowMatter(to)

@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
@@ -20,6 +21,8 @@ type Permit struct {
 	decision policies.Decision
 	approval Scope // how the person's yes came to cover it, if one was needed
 	answer   Answer
+	// upheldBy spares an open connection a decision for each of its reads and writes.
+	upheldBy atomic.Pointer[policies.Rules]
 
 	// read is what the agent had read when it made the action, and held the part
 	// of that which may not go where the action does. reads is what it will read.

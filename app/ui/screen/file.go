@@ -43,11 +43,11 @@ func (e *Env) ShowStanding(holder *fyne.Container, s config.Standing) {
 	var parts []fyne.CanvasObject
 	for _, path := range s.Waiting {
 		parts = append(parts, look.Banner(look.Caution,
-			say.Text("An edit to %s allows more than before, and waits for your answer. Until then, what is shown here stays in force.", filepath.Base(path))))
+			say.Text("An edit to %s allows more than before, and waits for your answer. What it adds is not in force, but the rules and limits that it tightens hold already.", filepath.Base(path))))
 	}
 	for _, path := range s.Refused {
 		parts = append(parts, look.Banner(look.Caution,
-			say.Text("An edit to %s was not approved. What is shown here stays in force.", filepath.Base(path)),
+			say.Text("An edit to %s was not approved. What it adds is not in force, but the rules and limits that it tightens hold until you undo it.", filepath.Base(path)),
 			look.Button(say.Text("Ask me again"), func() { go e.Core.AskAgain(path) })))
 	}
 	if len(s.Faults) > 0 {
