@@ -65,6 +65,7 @@ func openDocument(name string, data []byte) (*table, error) {
 			d.lineStarts = append(d.lineStarts, i+1)
 		}
 	}
+	d.checkBulk()
 	root := d.parse()
 	if len(d.faults) > 0 {
 		return nil, d.err()
@@ -99,16 +100,13 @@ func (d *document) parse() *value {
 // descend follows a dotted key to the table that holds its last part. It returns nil after a fault.
 func (d *document) descend(parent *value, node *unstable.Node) (holder *value, key string, at int) {
 	parts := node.Key()
-	for depth := 0; parts.Next(); depth++ {
+	for parts.Next() {
 		key, at = string(parts.Node().Data), int(parts.Node().Raw.Offset)
 		if parts.IsLast() {
 			break
 		}
 		next := parent.fields[key]
 		switch {
-		case depth >= maxNesting:
-			d.fail(at, "keys are nested more than the limit of %d deep", maxNesting)
-			return nil, "", 0
 		case next == nil:
 			next = parent.set(key, at, &value{kind: unstable.Table, at: at})
 		case next.kind == unstable.ArrayTable:
@@ -178,7 +176,7 @@ func (d *document) convert(node *unstable.Node, near, depth int) *value {
 		d.fail(v.at, "values are nested more than the limit of %d deep", maxNesting)
 	}
 	if d.values++; d.values > maxValues {
-		d.fail(v.at, "the file has more than the limit of %d values", maxValues)
+		d.tooMany(v.at)
 	}
 	if node.Kind == unstable.InlineTable {
 		v.kind, v.defined = unstable.Table, true

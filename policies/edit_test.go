@@ -62,6 +62,7 @@ func TestAddAllowKeepsTheFileAsItWas(t *testing.T) {
 	for saved, save := range map[string]func(string) string{
 		"plain":         func(text string) string { return text },
 		"CRLF":          crlf,
+		"CR":            func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 		"mixed":         func(text string) string { return "#\n#\r\n" + text },
 		"BOM":           func(text string) string { return "\uFEFF" + text },
 		"UTF-16LE":      utf16(textunicode.LittleEndian, textunicode.UseBOM),

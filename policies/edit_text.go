@@ -26,11 +26,18 @@ func decodeForEdit(source []byte) (text string, encode func(string) ([]byte, err
 	} {
 		whole, err := candidate.NewDecoder().String(string(source))
 		text := strings.TrimPrefix(whole, "\uFEFF")
-		if err != nil || strings.ReplaceAll(text, "\r\n", "\n") != string(clean) {
+		end := textfile.LineEnd([]byte(text))
+		if err != nil || strings.ReplaceAll(text, end, "\n") != string(clean) {
 			continue
 		}
 		mark := whole[:len(whole)-len(text)]
+		if end == "\r" { // which the parser cannot read
+			text = string(clean)
+		}
 		return text, func(edited string) ([]byte, error) {
+			if end == "\r" {
+				edited = strings.ReplaceAll(edited, "\n", end)
+			}
 			return candidate.NewEncoder().Bytes([]byte(mark + edited))
 		}, nil
 	}

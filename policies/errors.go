@@ -51,6 +51,9 @@ func nearest(word string, candidates []string) string {
 
 // explainSyntax adds the right spelling to the parser's message, for the slips that people often make.
 func explainSyntax(message, line string) string {
+	if strings.Contains(line, "\r") {
+		return "the file mixes kinds of line end, with a lone CR here; save it with LF or CRLF throughout"
+	}
 	const room = 400 // for a line, which may hold a few patterns or a long path
 	if line = strings.Trim(line, " \t"); len(line) > room {
 		return message

@@ -73,7 +73,17 @@ func Decode(data []byte) ([]byte, error) {
 		}
 		i += size
 	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), nil
+	return bytes.ReplaceAll(data, []byte(LineEnd(data)), []byte("\n")), nil
+}
+
+// LineEnd returns the line end in UTF-8 text that Decode turns into LF. A lone CR
+// is one only where there is no LF: elsewhere an editor may show it as part of a
+// comment, and what follows it must not come into force unseen.
+func LineEnd(text []byte) string {
+	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') >= 0 {
+		return "\r"
+	}
+	return "\r\n"
 }
 
 // utf16Order recognises UTF-16 by its byte order mark, or by a first character that is ASCII.
@@ -109,6 +119,7 @@ func fromUTF16(data []byte, order binary.ByteOrder) (text []byte, ok bool) {
 }
 
 func errorAfter(good []byte) error {
+	good = bytes.ReplaceAll(good, []byte(LineEnd(good)), []byte("\n"))
 	return &EncodingError{
 		Line:   bytes.Count(good, []byte("\n")) + 1,
 		Column: utf8.RuneCount(good[bytes.LastIndexByte(good, '\n')+1:]) + 1,

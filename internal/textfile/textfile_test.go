@@ -20,7 +20,7 @@ func wide(order binary.AppendByteOrder, s string) (out []byte) {
 
 func TestEveryEncodingReadsAlike(t *testing.T) {
 	const clean, saved = "a = 'é😀'\nb\n", "a = 'é😀'\r\nb\r\n"
-	for _, text := range []string{clean, saved, "\uFEFF" + saved} {
+	for _, text := range []string{clean, saved, "\uFEFF" + saved, "a = 'é😀'\rb\r"} {
 		for _, data := range [][]byte{[]byte(text), wide(binary.LittleEndian, text), wide(binary.BigEndian, text)} {
 			if got, err := Decode(data); err != nil || string(got) != clean {
 				t.Errorf("Decode(%q) = %q, %v", data, got, err)
