@@ -1,7 +1,6 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"path"
@@ -33,7 +32,16 @@ func (t *task) noteFileRead(call checkedCall) {
 	}
 	var args struct{ Path string }
 	_ = json.Unmarshal(call.args, &args) // a call without a path may have read any file
-	if area, _, _ := strings.Cut(path.Clean(args.Path), "/"); area != "out" {
-		t.connection.lookout.NoteRead(guard.ReadFile, cmp.Or(args.Path, call.name))
+	if from := folderRead(args.Path); from != "out/" {
+		t.connection.lookout.NoteRead(guard.ReadFile, from)
 	}
+}
+
+// folderRead names where a path lies. The path itself is the agent's text, and so has no place in a warning.
+func folderRead(file string) string {
+	switch area, _, _ := strings.Cut(path.Clean(file), "/"); area {
+	case "in", "downloads", "out":
+		return area + "/"
+	}
+	return "in/, downloads/"
 }

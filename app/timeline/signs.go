@@ -13,8 +13,14 @@ import (
 func SignWords(sign guard.Sign) string {
 	switch sign.Kind {
 	case guard.SignRefused:
+		if sign.To == sign.From {
+			return say.Text("The agent was refused a request to %s right after reading from there.", sign.To)
+		}
 		return say.Text("The agent was refused %s right after reading outside content (%s).", sign.To, sign.From)
 	case guard.SignNew:
+		if sign.To == sign.From {
+			return say.Text("The agent went to send data to %s for the first time, right after reading from there.", sign.To)
+		}
 		return say.Text("The agent turned to a new destination, %s, right after reading outside content (%s).", sign.To, sign.From)
 	case guard.SignBurst:
 		return say.Text("The policy refused %d of the agent's actions in a burst.", sign.Refusals)

@@ -89,6 +89,10 @@ func (f *fields) event(rowType string) Step {
 		return Step{Title: say.Text("You began a new conversation")}
 	case "cap_raised":
 		return Step{Title: say.Text("You raised a cap")}
+	case "pin":
+		return Step{Title: say.Text("You pinned the task as evidence")}
+	case "unpin":
+		return Step{Title: say.Text("You unpinned the task")}
 	case "page_error":
 		return Step{Title: say.Text("The page had an error"), Subject: f.Error}
 	}
@@ -198,6 +202,8 @@ func failure(code fault.Code) string {
 
 func (f *fields) refusal() string {
 	switch {
+	case f.Refused == fault.Invalid && f.Rule == ruleGate:
+		return say.Text("Not a valid request")
 	case f.Refused != fault.Denied:
 	case len(f.held()) > 0:
 		return say.Text("Could leak private data")

@@ -37,7 +37,7 @@ const (
 type Sign struct {
 	Kind    SignKind `json:"kind"`
 	Message string   `json:"message"`
-	// To is the destination's origin. Read is the kind of content that came before, and From its origin or path.
+	// To is the destination's origin. Read is the kind of content that came before, and From its origin or folder.
 	To   string `json:"to,omitempty"`
 	Read string `json:"read,omitempty"`
 	From string `json:"from,omitempty"`
@@ -50,8 +50,14 @@ func (s Sign) like(other Sign) bool { return s.Kind == other.Kind && s.To == oth
 func (s Sign) english() string {
 	switch s.Kind {
 	case SignRefused:
+		if s.To == s.From {
+			return fmt.Sprintf("The agent was refused a request to %s right after reading from there.", s.To)
+		}
 		return fmt.Sprintf("The agent was refused %s right after reading outside content (%s).", s.To, s.From)
 	case SignNew:
+		if s.To == s.From {
+			return fmt.Sprintf("The agent went to send data to %s for the first time, right after reading from there.", s.To)
+		}
 		return fmt.Sprintf("The agent turned to a new destination, %s, right after reading outside content (%s).", s.To, s.From)
 	}
 	return fmt.Sprintf("The policy refused %d of the agent's actions in a burst.", s.Refusals)
@@ -67,7 +73,7 @@ type Lookout struct {
 	pending    []Sign
 }
 
-// NoteRead is told that outside content of a kind has come from an origin or a path.
+// NoteRead is told that outside content of a kind has come from an origin or a folder.
 func (l *Lookout) NoteRead(kind, from string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
