@@ -135,7 +135,7 @@ func TestTemplateMarketplaceAnalyst(t *testing.T) {
 	markets := w.withAccounts("", "ozon-seller=ozon-seller", "wildberries=wildberries", "ozon-performance=ozon-performance", "yandex-market=yandex-market")
 	w.fromTemplate("marketplace-analyst")
 	w.standIn(append(markets, reports)...)
-	w.editJob("https://*.ozone.ru", reports.URL)
+	w.editJob("https://cdn.ozone.ru", reports.URL)
 	person, bot := w.serve(), w.agent("--policy", "job")
 	for service, path := range map[string]string{
 		"ozon-seller": "/v1/actions", "wildberries": "/api/v3/orders", "ozon-performance": "/api/client/campaign", "yandex-market": "/v2/campaigns",
