@@ -11,7 +11,7 @@ import (
 const charted = 100 * day
 
 // Prune deletes the rows of pruned tasks that no chart or cap needs. An allowance
-// that has been used since the core started may still be, and keeps all its rows.
+// keeps all its rows if it has been used since the core started, or within charted.
 func (l *Ledger) Prune(ctx context.Context, now, started time.Time) error {
 	before := min(now.Add(-charted).UnixMicro(), started.UnixMicro())
 	// The newest row stays, so that neither IDs nor times go back.
@@ -37,7 +37,8 @@ func (l *Ledger) deleteAll(ctx context.Context, table, where string, before int6
 			return err
 		}
 		err = l.write(func(tx *sql.Tx, _ time.Time) error {
-			_, err := tx.Exec(`DELETE FROM `+table+` WHERE rowid IN (SELECT value FROM json_each(?))`, ids)
+			// The condition is tried again, since a caller may have come back to its allowance.
+			_, err := tx.Exec(`DELETE FROM `+table+` WHERE rowid IN (SELECT value FROM json_each(?2)) AND `+where, before, ids)
 			return err
 		})
 		if err != nil {

@@ -115,7 +115,9 @@ func Pin(ctx context.Context, db *sql.DB, id string, pinned bool) (before Summar
 }
 
 // NewestEvent returns a number that changes whenever a task is pinned, unpinned or pruned.
-func NewestEvent(ctx context.Context, db *sql.DB) (number int64, err error) {
+func NewestEvent(ctx context.Context, db *sql.DB) (int64, error) { return newestEvent(ctx, db) }
+
+func newestEvent(ctx context.Context, db querier) (number int64, err error) {
 	err = db.QueryRowContext(ctx, `SELECT coalesce(max(seal), 0) FROM events`).Scan(&number)
 	return number, err
 }

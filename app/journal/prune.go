@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -26,7 +27,7 @@ const (
 // point: the journal still verifies, and the next Prune goes on.
 type Pruner struct {
 	DB *sql.DB
-	// RemoveFiles is called for each pruned task until it succeeds.
+	// RemoveFiles, if set, is called for each pruned task until it succeeds.
 	RemoveFiles func(task string) error
 }
 
@@ -42,7 +43,7 @@ func (p *Pruner) Prune(ctx context.Context, wall time.Time, keep time.Duration) 
 	if err == nil {
 		s := pass{p, min(believed, wall.UnixMicro()), max(believed, wall.UnixMicro()) + maxStep, keep.Microseconds()}
 		before = time.UnixMicro(s.now - s.keep)
-		err = errors.Join(s.tasks(ctx), s.trim(ctx), p.scrub(ctx))
+		err = errors.Join(s.tasks(ctx), s.trim(ctx), p.flushPruned(ctx))
 	}
 	if err != nil {
 		return before, fmt.Errorf("prune the journal: %w", err)
@@ -147,14 +148,17 @@ func (p pass) erase(ctx context.Context, number int64) error {
 	if err := p.DB.QueryRowContext(ctx, `SELECT `+lastKind+` FROM tasks WHERE id = ?`, number).Scan(&kind); err != nil || kind != kindPrune {
 		return err
 	}
-	filesErr := p.RemoveFiles(taskID(number))
+	var filesErr error
+	if p.RemoveFiles != nil {
+		filesErr = p.RemoveFiles(taskID(number))
+	}
 	for last := c.lastRow; last >= c.firstRow; {
-		first, err := p.batchStart(ctx, c, last)
+		ids, first, err := p.batch(ctx, c, last)
 		if err != nil {
 			return err
 		}
 		err = p.step(ctx, func(tx *sql.Tx) error {
-			_, err := tx.Exec(`DELETE FROM journal WHERE id BETWEEN ? AND ? AND task = ?`, first, last, number)
+			err := deleteRows(tx, ids)
 			if err == nil && first == c.firstRow && filesErr == nil {
 				_, err = tx.Exec(`UPDATE tasks SET pruned = ? WHERE id = ?`, erased, number)
 			}
@@ -168,20 +172,29 @@ func (p pass) erase(ctx context.Context, number int64) error {
 	return filesErr
 }
 
-// batchStart finds, without holding up a writer, where the batch that ends at last begins.
-func (p pass) batchStart(ctx context.Context, c *chain, last int64) (first int64, err error) {
-	count, total := 0, 0
+// batch finds, without holding up a writer, the rows of the batch that ends at last, and where it begins.
+func (p pass) batch(ctx context.Context, c *chain, last int64) (ids []int64, first int64, err error) {
+	total := 0
 	err = each(ctx, p.DB, `SELECT id, octet_length(fields) FROM journal WHERE id BETWEEN ? AND ? AND task = ? ORDER BY id DESC`,
 		[]any{c.firstRow, last, c.number}, func(rows *sql.Rows) error {
 			var size int
 			err := rows.Scan(&first, &size)
-			if count, total = count+1, total+size; err == nil && (count == pruneRows || total >= pruneBytes) {
+			if ids, total = append(ids, first), total+size; err == nil && (len(ids) == pruneRows || total >= pruneBytes) {
 				return errEnough
 			}
 			return err
 		})
 	if errors.Is(err, errEnough) {
-		return first, nil
+		return ids, first, nil
 	}
-	return c.firstRow, err
+	return ids, c.firstRow, err
+}
+
+// deleteRows names each row: a range would walk, under the write lock, all other tasks' rows in between.
+func deleteRows(tx *sql.Tx, ids []int64) error {
+	list, err := json.Marshal(ids)
+	if err == nil {
+		_, err = tx.Exec(`DELETE FROM journal WHERE id IN (SELECT value FROM json_each(?))`, string(list))
+	}
+	return err
 }

@@ -81,7 +81,8 @@ func TestALateRowOfAPinnedTaskStays(t *testing.T) {
 	}
 }
 
-func TestPrunedTextLeavesTheDisk(t *testing.T) {
+// Scraps may stay where SQLite has moved rows between pages, but not one in a hundred.
+func TestPrunedTextIsOverwritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "db")
 	j, db := openAt(t, path)
 	gone, stays := start(t, j), start(t, j)
@@ -96,8 +97,12 @@ func TestPrunedTextLeavesTheDisk(t *testing.T) {
 	file, err := os.ReadFile(path)
 	log, logErr := os.ReadFile(path + "-wal")
 	must(t, errors.Join(err, logErr))
-	if left := bytes.Count(append(file, log...), []byte("pruned-text")); left > 0 || !bytes.Contains(file, []byte("pinned-text")) {
+	if left := bytes.Count(append(file, log...), []byte("pruned-text")); left > 1500 || len(log) > 1<<16 || !bytes.Contains(file, []byte("pinned-text")) {
 		t.Errorf("%d pieces are left", left)
+	}
+	exec(t, db, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`) // as the docs advise
+	if file, err = os.ReadFile(path); err != nil || bytes.Contains(file, []byte("pruned-text")) {
+		t.Error("scraps outlived a VACUUM", err)
 	}
 	must(t, store.Check(t.Context(), path))
 	intact(t, db)
@@ -117,7 +122,7 @@ func TestPruningThatIsCutOffVerifiesAndGoesOn(t *testing.T) {
 		}
 		must(t, task.End("done", nil))
 		exec(t, db, `CREATE TRIGGER cut BEFORE `+point+` BEGIN SELECT raise(FAIL, 'full'); END`)
-		p := Pruner{DB: db, RemoveFiles: func(string) error { return nil }}
+		p := Pruner{DB: db}
 		if _, err := p.Prune(t.Context(), time.Now().Add(2*day), day); err == nil {
 			t.Fatalf("%s did not fire", point)
 		}
@@ -150,4 +155,54 @@ func TestATaskThatEndedUnderAClockSetBackIsKeptInFull(t *testing.T) {
 	if early, due := prune(t, db, 400*day, day), prune(t, db, 402*day, day); early != nil || len(due) != 1 {
 		t.Error(early, due)
 	}
+}
+
+func TestATrimThatWasOvertakenIsDropped(t *testing.T) {
+	for name, c := range map[string]struct {
+		meanwhile func(*sql.DB)
+		stays     bool
+	}{
+		"nothing": {func(*sql.DB) {}, false},
+		"a pin":   {func(db *sql.DB) { pin(t, db, "t1", true) }, true},
+	} {
+		j, db := open(t)
+		must(t, start(t, j).End("done", nil))
+		j.Note("discard", fields{"of_task": "t1"})
+		must(t, j.Flush())
+		later := time.Now().Add(2 * day).UnixMicro()
+		p := pass{&Pruner{DB: db}, later, later, day.Microseconds()}
+		next, err := p.nextTrim(t.Context())
+		must(t, err)
+		c.meanwhile(db)
+		must(t, p.step(t.Context(), func(tx *sql.Tx) error { return p.applyTrim(t.Context(), tx, next) }))
+		if _, types := rowsOf(t, db, Filter{}); strings.Contains(types, "discard") != c.stays {
+			t.Errorf("after %s, %q is left", name, types)
+		}
+		intact(t, db)
+	}
+}
+
+func TestAPinThatComesJustBeforeThePruningHolds(t *testing.T) {
+	db, later := sample(t), time.Now().Add(2*day).UnixMicro()
+	p := pass{&Pruner{DB: db}, later, later, day.Microseconds()}
+	due, err := p.due(t.Context(), notes)
+	must(t, err)
+	pin(t, db, "t2", true)
+	must(t, p.step(t.Context(), func(tx *sql.Tx) error { return p.mark(t.Context(), tx, due) }))
+	if removed := prune(t, db, 2*day, day); len(due) != 3 || !slices.Equal(removed, []string{"t1", "t3"}) {
+		t.Errorf("of %v, removed %v", due, removed)
+	}
+	intact(t, db)
+}
+
+func TestARowAboutARunningTaskStays(t *testing.T) {
+	j, db := open(t)
+	j.Note("load", nil)
+	j.Note("refusal_undone", fields{"of_task": start(t, j).ID()})
+	must(t, j.Flush())
+	prune(t, db, 2*day, day)
+	if _, types := rowsOf(t, db, Filter{}); types != "task_start refusal_undone" {
+		t.Errorf("left %s", types)
+	}
+	intact(t, db)
 }

@@ -35,7 +35,7 @@ CREATE TABLE events (
 CREATE INDEX events_by_task ON events (task);
 
 -- One row: the time that pruning believes, and a leap from it that it does not believe yet.
--- No trace is left on disk of what the events up to scrubbed have pruned.
+-- The write-ahead log has been emptied of what the events up to scrubbed have pruned.
 CREATE TABLE clock (
     believed INTEGER NOT NULL,
     leap     INTEGER NOT NULL,
