@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -14,6 +15,9 @@ func (c *Core) Report(ctx context.Context, id string) (string, error) {
 	task, err := journal.FindTask(ctx, c.db, id)
 	if err != nil {
 		return "", err
+	}
+	if task.Pruned { // nothing would remove its folder again
+		return "", fmt.Errorf("%s has no report: %w", task.ID, journal.ErrPruned)
 	}
 	folder := filepath.Join(c.Home().Tasks(), task.ID)
 	if err := os.MkdirAll(folder, 0o700); err != nil {

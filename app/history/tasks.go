@@ -65,6 +65,8 @@ type TaskList struct {
 	// Pages have been read, and More may follow.
 	Pages int
 	More  bool
+	// Used is set if there has ever been a task, even if all are pruned.
+	Used bool
 }
 
 // Read returns the list as it is now, with at least that many pages if there are.
@@ -96,7 +98,7 @@ func (t *Tasks) Read(ctx context.Context, pages int) (TaskList, error) {
 		}
 	}
 	rank := map[bool]int{false: 1}
-	return TaskList{Pages: t.pages, More: !t.reachedOldest, Tasks: slices.SortedFunc(maps.Values(t.found), func(a, b Task) int {
+	return TaskList{Pages: t.pages, More: !t.reachedOldest, Used: t.lastTask > 0, Tasks: slices.SortedFunc(maps.Values(t.found), func(a, b Task) int {
 		return cmp.Or(rank[a.Running()]-rank[b.Running()], cmp.Compare(b.Number, a.Number))
 	})}, nil
 }

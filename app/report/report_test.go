@@ -16,6 +16,8 @@ import (
 	"gatehouse/app/journal"
 	"gatehouse/app/report"
 	"gatehouse/app/store"
+	"gatehouse/policies"
+	"gatehouse/sandbox/guard"
 )
 
 type row = map[string]any
@@ -79,7 +81,7 @@ func TestAPrunedTaskIsSaidToBeSo(t *testing.T) {
 	r := newRig(t)
 	r.must(r.task.End("ended", row{}))
 	r.want(map[string]int{"was pruned": 0, "Requests": 1})
-	_, err := (&journal.Pruner{DB: r.db, RemoveFiles: func(string) error { return nil }}).Prune(r.Context(), time.Now().Add(time.Minute), time.Nanosecond)
+	_, err := (&journal.Pruner{DB: r.db}).Prune(r.Context(), time.Now().Add(time.Minute), time.Nanosecond)
 	r.must(err)
 	r.want(map[string]int{"was pruned": 1, "Requests": 0, "verifies": 0})
 }
@@ -143,4 +145,20 @@ func TestALongTaskLosesOnlyOrdinarySteps(t *testing.T) {
 	if all := requests + 204; shown > all/4 || shown+leftOut != all {
 		t.Errorf("%d steps are shown and %d said to be left out, of %d", shown, leftOut, all)
 	}
+}
+
+func TestCostAndUploadsAreAddedUp(t *testing.T) {
+	r := newRig(t)
+	r.want(map[string]int{"No cost was recorded": 1, ">Uploaded<": 0})
+	const url = "https://shop.test/up"
+	r.task.Append("request", row{"action": 1, "method": "POST", "url": url, "write": true, "files": []row{{"path": "in/a", "sha256": "sent"}}})
+	r.task.Append("reply", row{"action": 1, "url": url, "status": 200, "cost": 2 * policies.Dollar})
+	r.task.Append("request", row{"action": 2, "method": "POST", "url": url, "refused": "denied", "files": []row{{"path": "in/b", "sha256": "held"}}})
+	r.task.Append("cap_raised", row{"amount": 5 * policies.Dollar})
+	r.want(map[string]int{"$2.00</b> in all so far": 1})
+	r.must(r.task.End("ended", row{"usage": guard.Usage{Cost: 3 * policies.Dollar}}))
+	r.want(map[string]int{
+		"$3.00</b> in all<": 1, "$2.00 at <code>https://shop.test<": 1, "raised a cap by $5.00": 1, "No cost was recorded": 0,
+		">Uploaded<": 1, ">Upload refused<": 1, "SHA-256 sent": 1, "SHA-256 held": 1,
+	})
 }

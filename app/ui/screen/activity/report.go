@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
@@ -13,7 +14,7 @@ import (
 )
 
 // reportButton opens a task's report in the person's own browser.
-func reportButton(env *screen.Env, id string) fyne.CanvasObject {
+func reportButton(env *screen.Env, id string) *widget.Button {
 	return look.Button(say.Text("Report"), func() {
 		env.Act(say.Text("The report could not be opened"), func() error {
 			path, err := env.Core.Report(env.Context, id)

@@ -36,6 +36,7 @@ type taskPage struct {
 	name, about                      *look.Label
 	state                            look.Pill
 	files, watch, stop, earlier, pin *widget.Button
+	report                           *widget.Button
 	page                             *fyne.Container
 	rows                             *rows[timeline.Step]
 }
@@ -51,18 +52,18 @@ func newTaskPage(env *screen.Env, id string, match journal.Match, back func()) f
 	p.rows = newRows(func(step timeline.Step) int64 { return step.Row }, newStepRow, func(step timeline.Step) { showStep(env, p.task, step) })
 	p.rows.grows = true
 	p.files = look.Button("", func() { ReviewFiles(env, id) })
-	p.pin = p.newPin()
+	p.pin, p.report = p.newPin(), reportButton(env, id)
 	p.watch = look.Button(say.Text("Watch"), p.showBrowser)
 	p.stop = look.Danger(say.Text("Stop"), func() {
 		env.Act(say.Text("The task was not stopped"), func() error { return env.Core.StopTask(id) }, nil)
 	})
 	p.earlier = &widget.Button{Text: say.Text("Show earlier steps"), Icon: theme.MoveUpIcon(), Importance: widget.LowImportance}
-	for _, button := range []*widget.Button{p.files, p.watch, p.stop, p.earlier} {
+	for _, button := range []*widget.Button{p.files, p.watch, p.stop, p.earlier, p.report} {
 		button.Hide()
 	}
 	up := &widget.Button{Text: say.Text("All tasks"), Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: back}
 	head := look.Column(look.Gap,
-		look.Row(look.Beside(up), container.NewHBox(p.files, p.pin, reportButton(env, id), p.watch, p.stop)),
+		look.Row(look.Beside(up), container.NewHBox(p.files, p.pin, p.report, p.watch, p.stop)),
 		look.Row(look.Column(look.Tight, p.name, p.about), p.state.Container),
 		look.Row(searchField(say.Text("Search this task"), &p.match.Text, p.find),
 			filter(say.Text("Refusals"), &p.match.Refusals, p.find), filter(say.Text("Writes"), &p.match.Writes, p.find)),
@@ -103,6 +104,7 @@ func (p *taskPage) show(now reading) {
 	p.state.Set(state(now.Task))
 	p.files.Text = say.Count(now.Files, "%d file to review", "%d files to review")
 	p.files.Hidden, p.watch.Hidden, p.stop.Hidden, p.earlier.Hidden = now.Files == 0, !now.hasBrowser, !now.Task.Ended.IsZero(), !now.Earlier
+	p.report.Hidden = now.Task.Pruned
 	p.showPin()
 	p.page.Refresh()
 	if now.Task.Pruned {

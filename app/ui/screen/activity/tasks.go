@@ -85,6 +85,8 @@ func (l *taskList) find() {
 			l.rows.show(list.Tasks)
 		case search != history.Search{}:
 			l.rows.say(nothingFound())
+		case list.Used:
+			l.rows.say(look.Empty(theme.HistoryIcon(), say.Text("Earlier tasks are no longer kept"), say.Text("Each task appears here as it runs, step by step.")))
 		default:
 			l.rows.say(look.Empty(theme.HistoryIcon(), say.Text("No agent has worked here yet"), say.Text("Each task appears here as it runs, step by step."),
 				look.Primary(say.Text("Set up an agent"), func() { l.env.Open(screen.Agents, "") })))
