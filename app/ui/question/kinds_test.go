@@ -37,6 +37,11 @@ func samples(text func(usual string) string) map[string]guard.Question {
 	leak.Reason = "the agent has read private data, and any of it could be in this; also, " + write.Reason
 	read.Requests = []guard.ShownRequest{{Method: "GET", URL: "https://news.example/" + text("today?q=refunds")}}
 	read.Rule, read.Reason = "network.unlisted", "no rule covers this request, so the person is asked"
+	signs := write
+	signs.Signs = []guard.Sign{
+		{Kind: guard.SignNew, To: "https://api.shop.example", From: "https://news.example"},
+		{Kind: guard.SignRefused, To: "https://news.example", From: "https://news.example"}, {Kind: guard.SignBurst, Refusals: 5},
+	}
 	mail := write
 	mail.Requests = []guard.ShownRequest{{Method: "POST", URL: "https://mail.example/gmail/v1/users/me/messages/send", Account: "Gmail", Write: true, Body: text(`{"raw":"?"}`), BodySize: 11}}
 
@@ -63,7 +68,7 @@ func samples(text func(usual string) string) map[string]guard.Question {
 	script.Tool, script.Subject, script.Detail = "browser_evaluate", "https://shop.example", text("() => document.title")
 	return map[string]guard.Question{
 		"write": write, "several": several, "read": read, "mail": mail, "flow": leak, "code": code, "cost": cost, "caps": caps, "limit": limit,
-		"export": export, "upload": upload, "skill": skill, "script": script,
+		"export": export, "upload": upload, "skill": skill, "script": script, "signs": signs,
 		"policy": {Kind: guard.KindPolicy, Workspace: "default, work", Reason: "it allows more than the version in force", Edit: &guard.Edit{
 			File: "default.toml", Adds: []string{text("network.allow gains GET https://news.example"), "files.export goes from ask to allow"},
 			Diff: text("--- in force\n+++ on disk\n@@ -3,3 +3,4 @@\n [network]\n+allow = ['GET https://news.example']\n [files]\n-export = 'ask'\n+export = 'allow'"),
