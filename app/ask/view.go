@@ -81,11 +81,12 @@ type ScopeOption struct {
 // Describe words a question in the person's language.
 func Describe(q guard.Question) View {
 	v := View{Title: plain.Line(title(q)), Yes: yes(q), CanStop: q.Task != "" && q.Kind != guard.KindResume}
-	v.describeSigns(q.Signs)
 	if q.Client != "" {
 		v.factAs(Asker, say.Text("Asked by"), asker(q))
 	}
 	v.describeRequests(q.Requests)
+	// Banners are few and an agent can raise signs at will, so a request's own warning comes first.
+	v.describeSigns(q.Signs)
 	if q.Flow != nil {
 		v.describeFlow(q)
 	}
