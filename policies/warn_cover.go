@@ -109,8 +109,8 @@ func (s site) class() AddressClass {
 func (s site) publicSuffix() (string, bool) {
 	name, below := strings.CutPrefix(s.host, "*.")
 	suffix, icann := publicsuffix.PublicSuffix("any." + name)
-	// A single label that the list lacks, such as corp, is a private network's.
-	return name, below && len(suffix) >= len(name) && (icann || strings.Contains(suffix, "."))
+	// A single label that the list lacks, such as corp, is a private network's, and so is home.arpa, which it has.
+	return name, below && name != "home.arpa" && len(suffix) >= len(name) && (icann || strings.Contains(suffix, "."))
 }
 
 // siteSet finds overlaps in a time that does not grow with its size.

@@ -76,7 +76,7 @@ func (w *review) outOfBounds(s site) string {
 
 func (w *review) publicSuffix(list spot, i int, s site) {
 	if suffix, public := s.publicSuffix(); public {
-		w.item(Broad, list, i, fmt.Sprintf("covers sites that anybody can register under %s; name your own, as in *.example.%[1]s", suffix))
+		w.item(Broad, list, i, fmt.Sprintf("covers the sites of many different owners under %s; name the ones that tasks need, as in *.example.%[1]s", suffix))
 	}
 }
 

@@ -100,3 +100,11 @@ func TestRemovingWhatNeverAppliesChangesNoVerdict(t *testing.T) {
 		t.Errorf("only %d rules were tried", removed)
 	}
 }
+
+func TestAHomeNetworkIsNoPublicSuffix(t *testing.T) {
+	for host, want := range map[string]bool{"*.home.arpa": false, "*.co.uk": true} {
+		if _, got := (site{host, anyPort}).publicSuffix(); got != want {
+			t.Errorf("%s: %v", host, got)
+		}
+	}
+}

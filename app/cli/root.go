@@ -14,6 +14,7 @@ import (
 
 	"gatehouse/app/home"
 	"gatehouse/internal/plain"
+	"gatehouse/internal/textfile"
 	"gatehouse/internal/version"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
@@ -114,7 +115,7 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
-	if _, ok := errors.AsType[*policies.FileError](err); ok {
+	if _, ok := errors.AsType[*policies.FileError](err); ok || errors.Is(err, textfile.ErrTooLarge) {
 		return exitUsage
 	}
 	if known, ok := errors.AsType[*fault.Error](err); ok && known.Code.Refusal() {

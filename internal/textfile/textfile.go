@@ -37,7 +37,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s: %w", path, ErrNotRegular)
 	}
-	tooLarge := fmt.Errorf("%s: %w: the limit is %d bytes", path, ErrTooLarge, limit)
+	tooLarge := fmt.Errorf("%s: %w: the limit is %d bytes; check that it is the right file, or shorten it", path, ErrTooLarge, limit)
 	if info.Size() > limit {
 		return nil, tooLarge
 	}
