@@ -87,7 +87,7 @@ func (d *drafter) edit(from draft, changes int) draft {
 		case d.IntN(6) == 0: // the values that decide requests get more than their share
 			key = d.pick("network.unlisted", "browser.page_load", "services.shop.reads", "services.shop.writes", "services.shop.private", "file.origins")
 			to.values[key] = d.pick(d.values[key]...)
-		case d.IntN(6) == 0:
+		case d.IntN(5) == 0:
 			key = d.pick(slices.Sorted(maps.Keys(d.values))...)
 			to.values[key] = d.pick(d.values[key]...)
 		case len(list) > 0 && d.IntN(2) == 0:
