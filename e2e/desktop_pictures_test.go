@@ -94,7 +94,7 @@ func TestPicturesInLight(t *testing.T) {
 	refunded().ok()
 
 	window.Click(t, "Shop assistant*")
-	window.Await(t, "refund")
+	window.Await(t, "Allowed once")
 	s.portrait("activity", window)
 	s.takeLiveView()
 }
