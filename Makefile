@@ -49,7 +49,7 @@ test-tools:
 
 lint:
 	@scripts/need.sh go tray
-	@lint=$$(scripts/linter.sh $(LINT_VERSION)) && set -x && CGO_ENABLED=1 "$$lint" run ./...
+	@lint=$$(scripts/tool.sh github.com/golangci/golangci-lint/v2/cmd/golangci-lint $(LINT_VERSION)) && set -x && CGO_ENABLED=1 "$$lint" run ./...
 
 # Vet needs only the types of what it imports, so other systems' code is compiled unoptimised.
 VET_OTHER = go vet -gcflags='all=-N -l' -overlay scripts/vet/overlay.json $$(scripts/packages.sh pure)
