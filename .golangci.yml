@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  build-tags: [dist, netgo, osusergo] # these replace the tags in the Makefile's GOFLAGS
 
 linters:
   default: standard

@@ -19,7 +19,7 @@ endif
 # The demo needs the tray app only if somebody will click in it.
 DEMO_TRAY := $(if $(CI)$(filter --unattended,$(DEMO_FLAGS)),,$(if $(HAS_DISPLAY),tray))
 
-.PHONY: build cli tray demo test test-tools lint vet race bench pictures clean
+.PHONY: build cli tray demo test test-tools lint vet race bench dist dist-test pictures clean
 .NOTPARALLEL:
 
 build: cli tray
@@ -68,9 +68,15 @@ bench: build
 	CGO_ENABLED=1 go build -ldflags '$(LDFLAGS)' -o bin/bare$(EXE) ./app/ui/bare
 	CGO_ENABLED=0 go run ./bench $(BENCH_FLAGS)
 
+# A release, as docs/packaging.md describes. TARGETS="deb msi" builds only those.
+DIST ?= dist
+dist:
+	@scripts/need.sh go
+	@CGO_ENABLED=0 go run ./packaging -out '$(DIST)' $(TARGETS)
+
 # The pictures in docs/, taken from the real app.
 pictures:
 	scripts/pictures.sh
 
 clean:
-	rm -rf bin dist .tools
+	rm -rf bin dist dist.partial .tools
