@@ -78,5 +78,16 @@ dist:
 pictures:
 	scripts/pictures.sh
 
+# For one user, in PREFIX, which is ~/.local unless set. DESTDIR is put before it.
+.PHONY: install uninstall
+install: build
+	@rm -rf bin/stage
+	CGO_ENABLED=0 go run ./packaging/linux/stage bin/gatehouse$(EXE) bin/gatehouse-tray$(EXE) bin/stage
+	@packaging/linux/install.sh --from bin/stage
+	@rm -rf bin/stage
+
+uninstall:
+	@packaging/linux/install.sh --uninstall
+
 clean:
 	rm -rf bin dist dist.partial .tools
