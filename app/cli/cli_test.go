@@ -32,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GATEHOUSE_KEY_FILE", filepath.Join(env.WorkDir, "key.txt"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "recorded": recorded},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "minisigned": minisigned, "recorded": recorded},
 	})
 }
 
