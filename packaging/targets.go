@@ -23,6 +23,9 @@ var targets = []target{
 	cliTarget("darwin", "arm64"),
 	cliTarget("windows", "amd64"),
 	cliTarget("windows", "arm64"),
+	packageTarget("deb", (*linuxPackage).deb),
+	packageTarget("rpm", (*linuxPackage).rpm),
+	linuxTarTarget,
 }
 
 func (t target) buildsHere() bool { return t.host == "" || t.host == runtime.GOOS }

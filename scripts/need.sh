@@ -55,6 +55,12 @@ check() {
 		program tesseract tesseract-ocr
 		package fonts-dejavu-core
 		;;
+	packages-Linux) # to test the .deb and the .rpm
+		for name in lintian rpm gpg zsh fish; do program $name $name; done
+		program gpg-agent gpg-agent
+		program ar binutils
+		;;
+	packages-*) ;;
 	pictures-*) program pngquant pngquant ;;
 	keychain-Linux)
 		program dbus-run-session dbus
