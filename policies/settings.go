@@ -9,6 +9,9 @@ type Settings struct {
 	AskTimeout   time.Duration
 	PendingAfter time.Duration
 	GlobalCap    Money
+	Ledger       string // the URL of the fleet's ledger; empty if there is none
+	Member       string // the role there, if the URL names none
+	FleetCap     *Money // lowers the cap that the ledger has; nil if not set
 	Model        Model
 	BrowserPath  string
 	Proxy        string // empty means the environment's

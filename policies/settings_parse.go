@@ -27,7 +27,10 @@ func ParseSettings(file string, data []byte) (*Settings, error) {
 	ask := top.table("ask")
 	ask.duration("timeout", &s.AskTimeout, 365)
 	ask.duration("pending_after", &s.PendingAfter, 365)
-	top.table("cost").money("global", &s.GlobalCap)
+	cost := top.table("cost")
+	cost.money("global", &s.GlobalCap)
+	cost.fleet(&s.Ledger, &s.FleetCap)
+	cost.text("member", &s.Member)
 	s.Model.read(top.table("model"))
 	top.table("browser").text("path", &s.BrowserPath)
 	if network := top.table("network"); network.text("proxy", &s.Proxy) && s.Proxy != "" && !isProxyURL(s.Proxy) && !network.bareHost("proxy", "http", s.Proxy) {

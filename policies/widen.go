@@ -39,6 +39,7 @@ func SettingsWidenings(before, after *Settings) []string {
 	raisedLimit(&w, "ask.timeout", before.AskTimeout, after.AskTimeout)
 	raisedLimit(&w, "ask.pending_after", before.PendingAfter, after.PendingAfter)
 	raisedLimit(&w, "cost.global", before.GlobalCap, after.GlobalCap)
+	w.fleet(before, after)
 	w.changed("model.provider", before.Model.Provider, after.Model.Provider)
 	w.changed("model.name", before.Model.Name, after.Model.Name)
 	w.changed("model.base_url", before.Model.BaseURL, after.Model.BaseURL)

@@ -39,6 +39,9 @@ func (s *Settings) NarrowedBy(edit *Settings) *Settings {
 	both := *s
 	both.AskTimeout, both.PendingAfter = min(s.AskTimeout, edit.AskTimeout), min(s.PendingAfter, edit.PendingAfter)
 	both.GlobalCap = min(s.GlobalCap, edit.GlobalCap)
+	if edit.FleetCap != nil && (s.FleetCap == nil || *edit.FleetCap < *s.FleetCap) {
+		both.FleetCap = edit.FleetCap
+	}
 	return &both
 }
 

@@ -6,7 +6,12 @@ func settings() node {
 			"timeout":       duration("After this a question is refused, and its task stops.", "10m"),
 			"pending_after": duration(`After this an MCP call returns "pending".`, "45s"),
 		}),
-		"cost":    table("Caps on spending.", keys{"global": dollars("The cap on all workspaces in one UTC day.").or(25)}),
+		"cost": table("Caps on spending.", keys{
+			"global": dollars("The cap on all workspaces in one UTC day.").or(25),
+			"ledger": text("The PostgreSQL database that holds a fleet to one daily cap. It has no password.").like("postgres://db.example.com/gatehouse"),
+			"member": text("Your role in that database, if its URL names none."),
+			"fleet":  dollars("Lowers, for this machine, the fleet's daily cap that the database has."),
+		}),
 		"model":   model(),
 		"browser": table("The browser.", keys{"path": text("The browser to run. By default the Chrome, Chromium or Edge that is installed.").like("/usr/bin/chromium")}),
 		"network": table("The way out.", keys{"proxy": text("An upstream proxy. By default, that of HTTPS_PROXY.").like("http://proxy.corp.example:3128")}),
