@@ -21,8 +21,5 @@ func (r *release) archiveCLI(goos, goarch string) error {
 	}
 	files = append(files, file{name: filepath.Base(program), source: program, executable: true})
 	base := r.base("gatehouse-cli", goos, goarch)
-	if goos == "windows" {
-		return r.writeZip(r.name(base, ".zip", r.signsChecksums()), under(base, files))
-	}
 	return r.writeTarGz(r.name(base, ".tar.gz", r.signsChecksums()), under(base, files))
 }

@@ -19,7 +19,11 @@ func (r *release) program(name, goos, goarch string) (string, error) {
 	fmt.Printf("  building %s for %s/%s\n", name, goos, goarch)
 	ldflags := "-s -w -buildid= -X gatehouse/internal/version.Version=" + r.version.String()
 	if name == "gatehouse-tray" && goos == "windows" {
-		ldflags += " -H windowsgui"
+		flags, err := r.windowsTrayFlags()
+		if err != nil {
+			return "", err
+		}
+		ldflags += flags
 	}
 	build := r.goCommand(goos, goarch, name == "gatehouse-tray",
 		"build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", path, "./cmd/"+name)

@@ -81,6 +81,18 @@ check() {
 		fi
 		;;
 	browser-*) ;; # it is not in PATH there, and Gatehouse itself says how to get one
+	postgres-Linux) ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || program initdb postgresql ;;
+	postgres-*) program initdb postgresql ;;
+	mingw-*) program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64 ;;
+	msi-*)
+		program wixl wixl
+		program msibuild msitools
+		;;
+	authenticode-*) program osslsigncode osslsigncode ;;
+	wine-*)
+		program wine "wine wine64"
+		program openssl openssl
+		;;
 	node-*)
 		program node nodejs
 		program npm npm
