@@ -16,17 +16,19 @@ type call struct {
 	method   string // GET for a pure GraphQL query, POST for a mutation sent by GET, and else sentAs
 	query    bool   // a pure query, at what is surely a GraphQL endpoint
 	mutation bool   // anything else, at what may be one
+	write    bool   // the team calls it a write
 	page     *Page
 }
 
 // newCall fails if the path has too many readings.
-func (r *Rules) newCall(req Request) (c call, ok bool) {
+func (r *Rules) newCall(req Request) (call, bool) { return newCall(req, r.endpoints(req.Service)) }
+
+func newCall(req Request, endpoints Patterns) (c call, ok bool) {
 	if c.target, ok = newTarget(req.URL); !ok {
 		return c, false
 	}
 	c.sentAs = strings.ToUpper(req.Method)
-	c.method, c.page = c.sentAs, req.Page
-	endpoints := r.endpoints(req.Service)
+	c.method, c.page, c.write = c.sentAs, req.Page, req.write
 	if endpoints.possibly("POST", &c.target) == nil {
 		return c, true
 	}
@@ -53,29 +55,44 @@ func (c *call) restrictedBy(list Patterns) *pattern {
 
 // Decide says what the rules say about a request. It looks nothing up.
 func (r *Rules) Decide(req Request) Decision {
-	if r != nil && r.pending != nil {
+	switch {
+	case r != nil && r.Team != nil:
+		return r.decideUnderTeam(req)
+	case r != nil && r.pending != nil:
 		return stricter(r.approved.Decide(req), r.pending.Decide(req))
-	}
-	if req.Page != nil {
-		return r.decidePage(req)
+	case req.Page != nil:
+		return decidePage(req, r.decide)
 	}
 	return r.decide(req)
 }
 
-func (r *Rules) decide(req Request) Decision {
+// checkRequest refuses what no rule could be matched against.
+func checkRequest(req Request) (d Decision, malformed bool) {
 	switch {
-	case r == nil || r.Policy == nil:
-		return refusal("policy", "no policy is loaded")
 	case req.URL == nil:
-		return refusal("url", "the request has no URL")
+		return refusal("url", "the request has no URL"), true
 	case !httpguts.ValidHeaderFieldName(req.Method): // a method is the same kind of token
-		return refusal("method", quote(req.Method)+" is not an HTTP method")
+		return refusal("method", quote(req.Method)+" is not an HTTP method"), true
 	case strings.EqualFold(req.Method, methodWS) != req.URL.isWebSocket():
-		return refusal("method", "the method WS goes with wss:// and ws:// URLs, and every other with https:// and http://")
+		return refusal("method", "the method WS goes with wss:// and ws:// URLs, and every other with https:// and http://"), true
+	}
+	return Decision{}, false
+}
+
+func tooManyReadings() Decision {
+	return refusal("url", "servers could read this path in too many ways to check; spell it more plainly")
+}
+
+func (r *Rules) decide(req Request) Decision {
+	if r == nil || r.Policy == nil {
+		return refusal("policy", "no policy is loaded")
+	}
+	if d, malformed := checkRequest(req); malformed {
+		return d
 	}
 	c, ok := r.newCall(req)
 	if !ok {
-		return refusal("url", "servers could read this path in too many ways to check; spell it more plainly")
+		return tooManyReadings()
 	}
 	var d Decision
 	if req.Service == "" {
@@ -117,10 +134,7 @@ func (r *Rules) decideService(c *call, name string) Decision {
 	if !named {
 		return refusal(key, fmt.Sprintf("this policy does not name the service %s; to use it, the person can add [%s] to the policy", name, key))
 	}
-	eachTime := c.restrictedBy(s.EachTime) != nil
-	write := eachTime || c.mutation || c.restrictedBy(s.Writes) != nil ||
-		!c.query && s.Reads.surely(c.method, &c.target) == nil
-
+	write, eachTime := c.isWriteAt(s)
 	d, ok := c.byServiceFile(key, s)
 	if !ok {
 		d, ok = c.byLists("network", r.Policy.Network.Deny, Patterns{}, Patterns{})
@@ -135,6 +149,12 @@ func (r *Rules) decideService(c *call, name string) Decision {
 	return r.checkAddress(c.url, d)
 }
 
+func (c *call) isWriteAt(s *Service) (write, eachTime bool) {
+	eachTime = c.restrictedBy(s.EachTime) != nil
+	return eachTime || c.write || c.mutation || c.restrictedBy(s.Writes) != nil ||
+		!c.query && s.Reads.surely(c.method, &c.target) == nil, eachTime
+}
+
 // byServiceFile makes the refusals that no policy can lift.
 func (c *call) byServiceFile(key string, s *Service) (Decision, bool) {
 	if c.mayBe(s.Auth.TokenURL) {
@@ -143,6 +163,10 @@ func (c *call) byServiceFile(key string, s *Service) (Decision, bool) {
 	if !slices.Contains(s.Origins, c.url.origin) {
 		return refusal(key+".origins", "this service's credential goes only to "+strings.Join(s.Origins, ", ")), true
 	}
+	return c.byNever(key, s)
+}
+
+func (c *call) byNever(key string, s *Service) (Decision, bool) {
 	for _, method := range []string{c.sentAs, c.method} {
 		if p := s.Never.possibly(method, &c.target); p != nil {
 			return refusal(key+".never: "+p.text, "the service's file refuses this operation under any policy"), true
@@ -209,18 +233,23 @@ func (c *call) advice(key string) string {
 	return "; to allow it, the person can add a rule to " + key + ".allow"
 }
 
+// spelledClass is the class of address that a host's very spelling shows.
+func spelledClass(u *URL) AddressClass {
+	switch {
+	case u.addr.Is4In6():
+		// No server needs to be named by an IPv4-mapped address, and it would slip past rules on the plain one.
+		return Forbidden
+	case u.addr.IsValid():
+		return ClassifyAddress(u.addr)
+	case isLocalhost(u.name()):
+		return Internal
+	}
+	return Public
+}
+
 // checkAddress overrules d if the host's very spelling shows that it is out of bounds.
 func (r *Rules) checkAddress(u *URL, d Decision) Decision {
-	class := Public
-	switch {
-	case u.addr.IsValid():
-		// No server needs to be named by an IPv4-mapped address, and it would slip past rules on the plain one.
-		if class = ClassifyAddress(u.addr); u.addr.Is4In6() {
-			class = Forbidden
-		}
-	case isLocalhost(u.name()):
-		class = Internal
-	}
+	class := spelledClass(u)
 	d.Internal = class != Forbidden && r.Policy.Network.Internal.contains(u)
 	if class == Public || d.Internal || d.Verdict == Deny && d.Rule != "network.unlisted" {
 		return d

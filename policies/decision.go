@@ -57,6 +57,8 @@ type Request struct {
 	GraphQL Operation
 	// Page is set for a browser's request.
 	Page *Page
+
+	write bool // the team calls it a write, whatever the local service does
 }
 
 // Decision is a verdict with its grounds. The zero value denies.
@@ -82,4 +84,6 @@ type Decision struct {
 	Row Row
 	// Quiet is set for a denial that a page meets in its ordinary running.
 	Quiet bool
+	// Team is set if the rule is the team's, which nothing local lifts.
+	Team bool
 }

@@ -23,11 +23,17 @@ type Source struct {
 	Kind  SourceKind `json:"kind"`
 	Name  string     `json:"name,omitempty"`  // of a service or a login
 	Sites []string   `json:"sites,omitempty"` // that are signed in
+	// Team is the team's name for the service, if the team calls it private. No local name or edit changes it.
+	Team string `json:"team,omitempty"`
 }
 
 // ID tells one source from another.
 func (s Source) ID() string {
-	return strings.TrimSpace(string(s.Kind) + " " + s.Name + " " + strings.Join(s.Sites, " "))
+	id := strings.TrimSpace(string(s.Kind) + " " + s.Name + " " + strings.Join(s.Sites, " "))
+	if s.Team != "" {
+		id += " " + TeamPrefix + s.Team
+	}
+	return id
 }
 
 // Destination is where an action would take data.
@@ -60,6 +66,13 @@ func (d Destination) ShareWith() []string {
 
 // SourceOf returns the private source that a request reads, other than a signed-in site.
 func (r *Rules) SourceOf(req Request) (Source, bool) {
+	if r.Team != nil {
+		source, private := r.local.SourceOf(req)
+		if req.Service != "" {
+			source.Team = r.Team.privateAt(req.URL)
+		}
+		return source, private || source.Team != ""
+	}
 	if req.Service != "" {
 		return Source{Kind: FromService, Name: req.Service}, r.Policy.Services[req.Service].Private
 	}
@@ -69,6 +82,9 @@ func (r *Rules) SourceOf(req Request) (Source, bool) {
 
 // MayFlow reports whether the policy lets a source's data go to a destination unasked.
 func (r *Rules) MayFlow(from Source, to Destination) bool {
+	if r.Team != nil {
+		return r.local.MayFlow(from, to) && r.TeamFlow(from, to).Verdict == Allow
+	}
 	if r.pending != nil && !r.pending.MayFlow(from, to) {
 		return false
 	}
@@ -76,7 +92,7 @@ func (r *Rules) MayFlow(from Source, to Destination) bool {
 	switch from.Kind {
 	case FromService:
 		access, named := r.Policy.Services[from.Name]
-		home = to.Service == from.Name || named && !access.Private
+		home = to.Service == from.Name || named && !access.Private && from.Team == ""
 	case FromInternal:
 		home = r.Policy.Network.Internal.contains(to.URL)
 	case FromLogin, FromSignIn:

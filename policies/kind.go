@@ -10,6 +10,7 @@ const (
 	PolicyKind   Kind = "policy"
 	ServiceKind  Kind = "service"
 	SettingsKind Kind = "settings"
+	TeamKind     Kind = "team"
 )
 
 // KindOf guesses a file's kind from its keys. In doubt it is a policy.
@@ -17,6 +18,9 @@ func KindOf(data []byte) Kind {
 	top, err := openDocument("", data)
 	if err != nil {
 		return PolicyKind
+	}
+	if top.has("serial") {
+		return TeamKind
 	}
 	if slices.ContainsFunc([]string{"origins", "extends", "auth"}, top.has) {
 		return ServiceKind

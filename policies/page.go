@@ -52,15 +52,19 @@ const (
 )
 
 // decidePage decides a browser's request as each method that it may act as.
-func (r *Rules) decidePage(req Request) Decision {
+func decidePage(req Request, decide func(Request) Decision) Decision {
 	page := req.Page
-	d := r.decideAs(req, req.Method)
+	decideAs := func(req Request, method string) Decision {
+		req.Method = method
+		return decide(req)
+	}
+	d := decideAs(req, req.Method)
 	if page.Announces != "" && (d.Verdict != Deny || !d.Listed) {
 		// A preflight has no body, so the request that it announces may yet be a query.
 		req.GraphQL = MayMutate
-		d = r.decideAs(req, page.Announces)
+		d = decideAs(req, page.Announces)
 		req.GraphQL = PureQuery
-		if query := r.decideAs(req, page.Announces); query.Verdict > d.Verdict {
+		if query := decideAs(req, page.Announces); query.Verdict > d.Verdict {
 			d = query
 		}
 		if d.Write = false; d.Verdict == Ask {
@@ -68,7 +72,7 @@ func (r *Rules) decidePage(req Request) Decision {
 		}
 	}
 	for _, method := range page.Overrides {
-		other := r.decideAs(req, method)
+		other := decideAs(req, method)
 		write := d.Write || other.Write
 		if other.Verdict < d.Verdict {
 			d = other
@@ -78,11 +82,6 @@ func (r *Rules) decidePage(req Request) Decision {
 	}
 	d.Quiet = d.Verdict == Deny && page.Kind != Navigation && page.Kind != Form
 	return d
-}
-
-func (r *Rules) decideAs(req Request, method string) Decision {
-	req.Method = method
-	return r.decide(req)
 }
 
 // pageCall is a browser's request as the table sees it.

@@ -111,10 +111,15 @@ type Program struct {
 // Tools hides tools from agents.
 type Tools struct {
 	Deny []string // names, in which * stands for any run of characters
+
+	team *Team // whose list applies too
 }
 
 // Denies reports whether the tool is hidden, and by which rule.
 func (t Tools) Denies(name string) (rule string, denied bool) {
+	if rule, denied := t.team.deniesTool(name); denied {
+		return rule, true
+	}
 	for _, glob := range t.Deny {
 		if matched, err := path.Match(glob, strings.ToLower(name)); matched || err != nil {
 			return "tools.deny: " + glob, true

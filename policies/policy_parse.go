@@ -64,7 +64,7 @@ func ParsePolicy(file string, data []byte) (*Policy, error) {
 	p.Downloads.read(top.table("downloads"))
 	p.Files.read(top.table("files"))
 	p.Programs = named(top.table("programs"), readProgram)
-	list(top.table("tools"), "deny", "tool", &p.Tools.Deny, matching(toolSyntax, `write a name such as "fetch" or "browser_*"`))
+	p.Tools.read(top.table("tools"))
 	p.Limits.read(top.table("limits"))
 	cost := top.table("cost")
 	cost.money("task", &p.Cost.Task)
@@ -163,14 +163,23 @@ func (f *Files) read(t *table) {
 
 func readProgram(t *table) (p Program) {
 	t.require("file", `"~/tools/program.wasm"`)
-	t.require("sha256", `"the file's SHA-256, in hex"`)
 	t.text("file", &p.File)
-	if t.text("sha256", &p.SHA256) {
-		if p.SHA256 = strings.ToLower(p.SHA256); !sha256Syntax.MatchString(p.SHA256) {
+	p.SHA256 = readPin(t)
+	return p
+}
+
+func readPin(t *table) (hash string) {
+	t.require("sha256", `"the file's SHA-256, in hex"`)
+	if t.text("sha256", &hash) {
+		if hash = strings.ToLower(hash); !sha256Syntax.MatchString(hash) {
 			t.fail("sha256", "must be 64 hex digits")
 		}
 	}
-	return p
+	return hash
+}
+
+func (tools *Tools) read(t *table) {
+	list(t, "deny", "tool", &tools.Deny, matching(toolSyntax, `write a name such as "fetch" or "browser_*"`))
 }
 
 func (l *Limits) read(t *table) {

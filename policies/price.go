@@ -3,12 +3,18 @@ package policies
 // PriceOf returns what one sending of a request costs: the dearest price that
 // any reading of its path matches.
 func (r *Rules) PriceOf(req Request) Money {
+	if r.Team != nil {
+		return max(r.local.PriceOf(req), r.Team.priceOf(req))
+	}
 	prices := r.Policy.Services[req.Service].Prices
 	if len(prices) == 0 {
 		return 0
 	}
 	c, readable := r.newCall(req)
-	var dearest Money
+	return c.dearest(prices, readable)
+}
+
+func (c *call) dearest(prices []Price, readable bool) (dearest Money) {
 	for _, price := range prices {
 		if !readable || c.mayCost(price.Operations) {
 			dearest = max(dearest, price.Amount)

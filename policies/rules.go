@@ -15,7 +15,10 @@ var ErrUnknownService = errors.New("unknown service")
 type Rules struct {
 	Policy   *Policy
 	Services map[string]*Service
+	// Team is the ceiling, if there is one, and Policy then holds the lower of each limit; see Under.
+	Team *Team
 
+	local             *Rules // the rules under the ceiling
 	approved, pending *Rules // if set, the two versions that must agree; see NarrowedBy
 }
 
@@ -30,11 +33,17 @@ func NewRules(p *Policy, services map[string]*Service) *Rules {
 // IsGraphQL reports whether some reading of the request's path is a GraphQL
 // endpoint. If so, the caller should fill in Request.GraphQL.
 func (r *Rules) IsGraphQL(req Request) bool {
-	endpoints := r.endpoints(req.Service)
-	if endpoints.Len() == 0 || req.URL == nil {
+	if req.URL == nil {
 		return false
 	}
-	t, ok := newTarget(req.URL)
+	return isEndpoint(r.endpoints(req.Service), req.URL) || r != nil && r.Team != nil && isEndpoint(r.Team.endpoints(req.URL), req.URL)
+}
+
+func isEndpoint(endpoints Patterns, u *URL) bool {
+	if endpoints.Len() == 0 {
+		return false
+	}
+	t, ok := newTarget(u)
 	return !ok || endpoints.possibly("POST", &t) != nil
 }
 
@@ -119,18 +128,20 @@ func (c *call) narrowestPattern() (string, bool) {
 	return p.canonical, true
 }
 
-// Test runs the policy's own tests. Each failure is a *FileError.
-func (r *Rules) Test() []error {
+// Test runs the policy's own tests, on which the team has no bearing. Each failure is a *FileError.
+func (r *Rules) Test() []error { return r.test(r.Local().Decide) }
+
+func (r *Rules) test(decide func(Request) Decision) []error {
 	var failures []error
 	for _, test := range r.Policy.Tests {
-		if problem := r.run(test); problem != "" {
+		if problem := r.run(test, decide); problem != "" {
 			failures = append(failures, &FileError{File: r.Policy.file, Line: test.Line, Column: 1, Message: problem})
 		}
 	}
 	return failures
 }
 
-func (r *Rules) run(test Test) (problem string) {
+func (r *Rules) run(test Test, decide func(Request) Decision) (problem string) {
 	what := "test " + quote(test.Method+" "+test.URL)
 	// A misspelt service would otherwise pass any test that expects a denial.
 	if test.Service != "" && r.Services[test.Service] == nil {
@@ -143,7 +154,7 @@ func (r *Rules) run(test Test) (problem string) {
 	if err != nil {
 		return fmt.Sprintf("%s cannot run: %v", what, err)
 	}
-	if d := r.Decide(Request{Method: test.Method, URL: u, Service: test.Service}); d.Verdict != test.Expect {
+	if d := decide(Request{Method: test.Method, URL: u, Service: test.Service}); d.Verdict != test.Expect {
 		return fmt.Sprintf("%s failed: it expects %s, but the decision is %s (%s)", what, test.Expect, d.Verdict, d.Rule)
 	}
 	return ""

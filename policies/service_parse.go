@@ -31,8 +31,20 @@ func ParseService(name, file string, data []byte, base func(name string) *Servic
 		return nil, err
 	}
 	s.Name, s.Title, s.Hash, s.BuiltIn = name, name, top.doc.hash, false
+	s.readOperations(top)
+	s.Auth.read(top.table("auth"))
+	s.RateLimit.read(top.table("rate_limit"))
+	top.operations("operations", &s.Operations)
+	if err := top.doc.err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// readOperations reads where the service is, and what kind each of its operations is of.
+func (s *Service) readOperations(top *table) {
 	if top.text("title", &s.Title) && strings.TrimSpace(s.Title) == "" {
-		s.Title = name
+		s.Title = s.Name
 	}
 	list(top, "origins", "origin", &s.Origins, cleanOrigin)
 	if v := top.fields["origins"]; len(s.Origins) == 0 && (v == nil || len(v.items) == 0 && v.raw == "") {
@@ -43,13 +55,6 @@ func ParseService(name, file string, data []byte, base func(name string) *Servic
 	top.patterns("each_time", originOptional, &s.EachTime)
 	top.patterns("never", originOptional, &s.Never)
 	top.patterns("graphql", originOptional|noMethods, &s.GraphQL)
-	s.Auth.read(top.table("auth"))
-	s.RateLimit.read(top.table("rate_limit"))
-	top.operations("operations", &s.Operations)
-	if err := top.doc.err(); err != nil {
-		return nil, err
-	}
-	return s, nil
 }
 
 // startService returns a copy of the service that the file extends, or else a blank one.

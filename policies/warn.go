@@ -53,6 +53,7 @@ type review struct {
 
 // Warnings reviews the policy, in the file's order. tools names every tool that exists.
 func (r *Rules) Warnings(tools []string) []Warning {
+	r = r.Local()
 	// Places are found by parsing again, so that the policies in force need not keep their syntax trees.
 	file, err := openDocument(r.Policy.file, r.Policy.text)
 	if err != nil || r.Policy.text == nil {
@@ -120,7 +121,7 @@ func (w *review) tools(list spot, names []string) {
 	deny := w.Policy.Tools.Deny
 	w.distinct(list, deny, func(i int) {
 		if !slices.ContainsFunc(names, func(name string) bool {
-			_, denied := Tools{deny[i : i+1]}.Denies(name)
+			_, denied := Tools{Deny: deny[i : i+1]}.Denies(name)
 			return denied
 		}) {
 			w.item(NeverApplies, list, i, fmt.Sprintf("it matches no tool; did you mean %q?", nearest(deny[i], names)))

@@ -8,21 +8,14 @@ import (
 // NarrowedBy returns rules that allow only what both r and an edit of it allow. They
 // stand in while the edit waits for the person, so that what it takes away is gone at once.
 func (r *Rules) NarrowedBy(edit *Rules) *Rules {
-	p, other := *r.Policy, edit.Policy
-	a, b := p.Limits, other.Limits
-	p.Limits = Limits{
-		Time: min(a.Time, b.Time), Idle: min(a.Idle, b.Idle), ScriptTime: min(a.ScriptTime, b.ScriptTime),
-		Memory: min(a.Memory, b.Memory), BytesIn: min(a.BytesIn, b.BytesIn), BytesOut: min(a.BytesOut, b.BytesOut),
-		Response: min(a.Response, b.Response), Disk: min(a.Disk, b.Disk), Requests: min(a.Requests, b.Requests), Tabs: min(a.Tabs, b.Tabs),
+	if r.Team != nil {
+		return r.local.NarrowedBy(edit).Under(r.Team)
 	}
-	p.Cost = Cost{Task: min(p.Cost.Task, other.Cost.Task), Workspace: min(p.Cost.Workspace, other.Cost.Workspace)}
+	edit = edit.Local()
+	p, other := r.Policy.lowered(edit.Policy), edit.Policy
 	p.Tools.Deny = slices.Concat(p.Tools.Deny, without(other.Tools.Deny, p.Tools.Deny))
 	p.Network.Unlisted = min(p.Network.Unlisted, other.Network.Unlisted)
-	p.Browser.Evaluate = min(p.Browser.Evaluate, other.Browser.Evaluate)
-	p.Browser.Uploads = min(p.Browser.Uploads, other.Browser.Uploads)
-	p.Files.Export = min(p.Files.Export, other.Files.Export)
-	p.Downloads.MaxSize = min(p.Downloads.MaxSize, other.Downloads.MaxSize)
-	p.Downloads.Types = without(p.Downloads.Types, without(p.Downloads.Types, other.Downloads.Types))
+	p.Downloads.Types = common(p.Downloads.Types, other.Downloads.Types)
 	p.Logins, p.Programs, p.Services = inBoth(p.Logins, other.Logins), inBoth(p.Programs, other.Programs), inBoth(p.Services, other.Services)
 	for name, access := range p.Services {
 		access.Private = access.Private || other.Services[name].Private
@@ -31,7 +24,23 @@ func (r *Rules) NarrowedBy(edit *Rules) *Rules {
 		}
 		p.Services[name] = access
 	}
-	return &Rules{Policy: &p, Services: r.Services, approved: r, pending: edit}
+	return &Rules{Policy: p, Services: r.Services, approved: r, pending: edit}
+}
+
+// lowered returns a copy with the lower of each limit and cap, and the stricter verdict on each tool's action.
+func (p Policy) lowered(other *Policy) *Policy {
+	a, b := p.Limits, other.Limits
+	p.Limits = Limits{
+		Time: min(a.Time, b.Time), Idle: min(a.Idle, b.Idle), ScriptTime: min(a.ScriptTime, b.ScriptTime),
+		Memory: min(a.Memory, b.Memory), BytesIn: min(a.BytesIn, b.BytesIn), BytesOut: min(a.BytesOut, b.BytesOut),
+		Response: min(a.Response, b.Response), Disk: min(a.Disk, b.Disk), Requests: min(a.Requests, b.Requests), Tabs: min(a.Tabs, b.Tabs),
+	}
+	p.Cost = Cost{Task: min(p.Cost.Task, other.Cost.Task), Workspace: min(p.Cost.Workspace, other.Cost.Workspace)}
+	p.Browser.Evaluate = min(p.Browser.Evaluate, other.Browser.Evaluate)
+	p.Browser.Uploads = min(p.Browser.Uploads, other.Browser.Uploads)
+	p.Files.Export = min(p.Files.Export, other.Files.Export)
+	p.Downloads.MaxSize = min(p.Downloads.MaxSize, other.Downloads.MaxSize)
+	return &p
 }
 
 // NarrowedBy is Rules.NarrowedBy for the settings.
@@ -56,6 +65,8 @@ func stricter(d, other Decision) Decision {
 func without(items, unwanted []string) []string {
 	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(unwanted, item) })
 }
+
+func common(items, others []string) []string { return without(items, without(items, others)) }
 
 // inBoth returns the entries of kept whose names other has too.
 func inBoth[V any](kept, other map[string]V) map[string]V {

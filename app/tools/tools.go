@@ -107,7 +107,7 @@ var table = slices.Concat(
 func List(policy *policies.Policy) []Info {
 	var list []Info
 	for _, tool := range table {
-		if _, denied := policy.Tools.Denies(tool.Name); !denied && !tool.scriptOnly {
+		if !policy.Tools.Hides(tool.Name) && !tool.scriptOnly {
 			list = append(list, tool.Info)
 		}
 	}
