@@ -5,6 +5,7 @@ LDFLAGS := -s -w $(if $(VERSION),-X gatehouse/internal/version.Version=$(VERSION
 EXE     := $(shell go env GOEXE 2>/dev/null)
 
 LINT_VERSION := 2.15.0
+ACTIONLINT_VERSION := 1.7.12
 
 # macOS and Windows always have a display, unless one is logged in from afar.
 ifeq ($(shell uname -s),Linux)
@@ -19,7 +20,7 @@ endif
 # The demo needs the tray app only if somebody will click in it.
 DEMO_TRAY := $(if $(CI)$(filter --unattended,$(DEMO_FLAGS)),,$(if $(HAS_DISPLAY),tray))
 
-.PHONY: build cli tray demo test test-tools lint vet race bench dist dist-test pictures clean
+.PHONY: build cli tray demo test test-tools lint lint-scripts vet race bench dist dist-test pictures clean
 .NOTPARALLEL:
 
 build: cli tray
@@ -45,11 +46,16 @@ test: test-tools lint vet
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh light)
 
 test-tools:
-	@scripts/need.sh go tray desktop panel reading keychain node browser
+	@scripts/need.sh go tray desktop panel reading keychain node browser postgres minisign
 
-lint:
+lint: lint-scripts
 	@scripts/need.sh go tray
 	@lint=$$(scripts/tool.sh github.com/golangci/golangci-lint/v2/cmd/golangci-lint $(LINT_VERSION)) && set -x && CGO_ENABLED=1 "$$lint" run ./...
+
+lint-scripts:
+	@scripts/need.sh go shellcheck
+	shellcheck $$(find scripts packaging -name '*.sh')
+	@lint=$$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint $(ACTIONLINT_VERSION)) && set -x && "$$lint" .github/workflows/*.yml
 
 # Vet needs only the types of what it imports, so other systems' code is compiled unoptimised.
 VET_OTHER = go vet -gcflags='all=-N -l' -overlay scripts/vet/overlay.json $$(scripts/packages.sh pure)

@@ -28,6 +28,7 @@ var targets = []target{
 	packageTarget("deb", (*linuxPackage).deb),
 	packageTarget("rpm", (*linuxPackage).rpm),
 	linuxTarTarget,
+	{name: "dmg", host: "darwin", check: (*release).checkMacOS, build: (*release).dmg},
 }
 
 func (t target) buildsHere() bool { return t.host == "" || t.host == runtime.GOOS }

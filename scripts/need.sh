@@ -62,6 +62,8 @@ check() {
 		;;
 	packages-*) ;;
 	pictures-*) program pngquant pngquant ;;
+	shellcheck-*) program shellcheck shellcheck ;;
+	minisign-*) program minisign minisign ;;
 	keychain-Linux)
 		program dbus-run-session dbus
 		program gdbus libglib2.0-bin

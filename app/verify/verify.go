@@ -60,7 +60,7 @@ func File(path string, key signature.PublicKey, sums string) (Result, error) {
 		return Result{}, fail(Renamed, "%s has no signature under that name; a browser may have renamed it. Rename it to %s and verify again.", path, filepath.Base(first))
 	}
 	return Result{}, fail(Unsigned, "%s has no signature beside it. Download %s and %[2]s.minisig into its folder, or name the list with --sums. "+
-		"If the release has none, it is unsigned and cannot be checked.", path, sumsName)
+		"If the release has none, or has only %[2]s-unsigned, it is unsigned and cannot be checked.", path, sumsName)
 }
 
 // KeyIsBeside reports whether a key's file lies in the folder of the download,
