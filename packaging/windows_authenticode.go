@@ -47,8 +47,9 @@ func (r *release) checkAuthenticode() error {
 	return err
 }
 
-// emptyCabinet is the smallest file that every version of osslsigncode signs: a header of 36 bytes.
-const emptyCabinet = "MSCF\x00\x00\x00\x00\x24\x00\x00\x00\x00\x00\x00\x00\x24\x00\x00\x00\x00\x00\x00\x00\x03\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+// emptyCabinet is a cabinet's header, padded to a size that osslsigncode accepts.
+const emptyCabinet = "MSCF\x00\x00\x00\x00\x30\x00\x00\x00\x00\x00\x00\x00\x24\x00\x00\x00\x00\x00\x00\x00\x03\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
+	"............"
 
 // authenticode returns a signed copy of a program or an installer or, with no key, the file itself.
 func (r *release) authenticode(path string) (string, error) {

@@ -53,7 +53,11 @@ func (r *release) buildMSI(files []file) (string, error) {
 		}
 	}
 	codes := sum.Sum(nil)
-	values := map[string]any{"Version": r.version.msi(), "Numbers": r.version.numbers(), "ProductCode": guid(codes[:16]), "Files": names}
+	next := r.version
+	next.patch++
+	values := map[string]any{
+		"Version": r.version.msi(), "Numbers": r.version.numbers(), "Next": next.numbers(), "ProductCode": guid(codes[:16]), "Files": names,
+	}
 	if err := errors.Join(r.writeWindowsIcon(folder), fillForWindows(folder, "gatehouse.wxs", values)); err != nil {
 		return "", err
 	}
