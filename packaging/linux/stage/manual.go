@@ -61,7 +61,7 @@ type page struct{ strings.Builder }
 func newPage(name, summary string) *page {
 	p := &page{}
 	// It has no date, so that it is the same whenever it is made.
-	fmt.Fprintf(p, ".TH %s 1 \"\" Gatehouse \"User Commands\"\n.nh\n.ad l\n.SH NAME\n%s \\- %s\n", roff(strings.ToUpper(name)), roff(name), summary)
+	fmt.Fprintf(p, ".TH %s 1 \"\" Gatehouse \"User Commands\"\n.nr HY 0\n.nh\n.ad l\n.SH NAME\n%s \\- %s\n", roff(strings.ToUpper(name)), roff(name), summary)
 	return p
 }
 
@@ -88,7 +88,8 @@ func commandsManual(ask helper) (string, error) {
 func (p *page) commands(ask helper, parent []string, of help) error {
 	for line := range strings.Lines(strings.TrimSpace(of["Available Commands"])) {
 		name := strings.Fields(line)[0]
-		if name == "help" {
+		// Cobra's own help for each shell tells how to install what is installed already.
+		if name == "help" || slices.Equal(parent, []string{"completion"}) {
 			continue
 		}
 		command := append(slices.Clone(parent), name)
