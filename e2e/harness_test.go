@@ -38,13 +38,14 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// build compiles one of the programs into a folder below binDir.
+// build compiles one of the programs into a folder below binDir. It looks for a team
+// policy beside itself, and never in the developer's system folder.
 func build(folder, name string, cgo bool) (string, error) {
 	path := filepath.Join(binDir, folder, name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	command := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "../cmd/"+name)
+	command := exec.Command("go", "build", "-ldflags=-s -w -X gatehouse/app/team.besideProgram=team", "-o", path, "../cmd/"+name)
 	command.Env = append(os.Environ(), "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[cgo])
 	if out, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", name, err, out)

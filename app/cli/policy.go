@@ -20,7 +20,8 @@ func policyCommand(env *environment) *cobra.Command {
 		Short: "Check a policy, or see what it says about a request",
 		Example: `  gatehouse policy check
   gatehouse policy explain POST https://example.com/form`,
-	}, policyCheckCommand(env), policyExplainCommand(env), policyReplayCommand(env), policyLearnCommand(env), policyNewCommand(env), policySchemaCommand(env))
+	}, policyCheckCommand(env), policyExplainCommand(env), policyReplayCommand(env), policyLearnCommand(env), policyNewCommand(env), policySchemaCommand(env),
+		policySignCommand(env), policyKeygenCommand(env))
 }
 
 func policyExplainCommand(env *environment) *cobra.Command {

@@ -12,6 +12,7 @@ import (
 	"gatehouse/app/config"
 	"gatehouse/app/contract"
 	"gatehouse/app/home"
+	"gatehouse/app/team"
 	"gatehouse/app/tools"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/textfile"
@@ -62,8 +63,8 @@ func policyCheckCommand(env *environment) *cobra.Command {
 		Long: `Find the errors in a policy, run its tests, warn of rules that never apply or
 are broad, and say in plain words what it allows.
 
-FILE may be a policy, a service or a settings file. With no FILE, this checks
-the --policy, the service files and the settings. The exit code is 2 if a file
+FILE may be a policy, a service, a settings file or a team policy. With no FILE,
+this checks the --policy, the service files, the settings and the team policy. The exit code is 2 if a file
 is bad or a test fails. Warnings leave it at 0.`,
 		Example: `  gatehouse policy check
   gatehouse policy check --policy shop
@@ -97,6 +98,9 @@ func checkHomeFiles(h home.Home, workspace string) []finding {
 			findings = append(findings, f)
 		}
 	}
+	if status := config.LoadTeam(h); status.State == team.Closed {
+		findings = append(findings, finding{Level: "error", Message: status.Notice()})
+	}
 	return findings
 }
 
@@ -117,12 +121,14 @@ func checkPolicyFile(h home.Home, path string) []finding {
 			}
 			return services[base]
 		})
+	case policies.TeamKind:
+		_, err = policies.ParseTeam(path, data)
 	case policies.SettingsKind:
 		_, err = policies.ParseSettings(path, data)
 	default:
 		var policy *policies.Policy
 		if policy, err = policies.ParsePolicy(path, data); err == nil {
-			return runPolicyTests(path, policies.NewRules(policy, services))
+			return runPolicyTests(path, config.UnderTeam(h, policies.NewRules(policy, services)))
 		}
 	}
 	if err != nil {
@@ -137,6 +143,8 @@ func kindOfFile(path string, data []byte) policies.Kind {
 		path = whole
 	}
 	switch folder := filepath.Base(filepath.Dir(path)); {
+	case filepath.Base(path) == team.PolicyFile && folder != "policies" && folder != "services":
+		return policies.TeamKind
 	case folder == "policies":
 		return policies.PolicyKind
 	case folder == "services":
@@ -148,8 +156,8 @@ func kindOfFile(path string, data []byte) policies.Kind {
 }
 
 func runPolicyTests(path string, rules *policies.Rules) []finding {
-	warnings := rules.Warnings(tools.Names())
-	if failed := findingsOf(errors.Join(rules.Test()...)); len(failed) > 0 {
+	warnings := rules.Local().Warnings(tools.Names())
+	if failed := findingsOf(errors.Join(rules.Local().Test()...)); len(failed) > 0 {
 		failed[0].Warnings = warnings // they may say why
 		return failed
 	}

@@ -82,7 +82,7 @@ func (e *environment) rulesToReplay(path string) (*policies.Rules, error) {
 			return nil, err
 		}
 	}
-	return policies.NewRules(policy, services), nil
+	return config.UnderTeam(e.home, policies.NewRules(policy, services)), nil
 }
 
 func replayHeading(file, task string, scope replay.Scope) string {

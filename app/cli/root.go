@@ -83,10 +83,10 @@ func rootCommand(env *environment) *cobra.Command {
 	root.SetOut(env.out)
 	root.SetErr(env.errOut)
 	root.AddCommand(
-		demoCommand(env), setupCommand(env), doctorCommand(env),
+		demoCommand(env), setupCommand(env), doctorCommand(env), teamCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), agentCommand(env), skillsCommand(env), loginsCommand(env),
 		connectCommand(env), disconnectCommand(env), servicesCommand(env), serviceCommand(env), policyCommand(env),
-		marksCommand(env), logCommand(env), tasksCommand(env), statsCommand(env), pinCommand(env), unpinCommand(env), exportCommand(env), reportCommand(env), costCommand(env), stopCommand(env), resumeCommand(env), verifyCommand(env), versionCommand(env),
+		marksCommand(env), logCommand(env), tasksCommand(env), statsCommand(env), pinCommand(env), unpinCommand(env), exportCommand(env), reportCommand(env), costCommand(env), fleetCommand(env), stopCommand(env), resumeCommand(env), verifyCommand(env), versionCommand(env),
 	)
 	return root
 }

@@ -16,9 +16,14 @@ import (
 	"gatehouse/policies"
 )
 
-// LoadSettings reads the settings, which are the defaults if there is no file.
+// LoadSettings reads the settings, which are the defaults if there is no file,
+// and puts them under the team policy.
 func LoadSettings(h home.Home) (*policies.Settings, error) {
-	return parseSettings(read(h.Settings()))
+	own, err := parseSettings(read(h.Settings()))
+	if err != nil {
+		return nil, err
+	}
+	return ceiling(LoadTeam(h)).overSettings(own), nil
 }
 
 // LoadServices returns every service: the person's, and the built-in ones whose
@@ -39,8 +44,8 @@ func LoadServices(h home.Home) (map[string]*policies.Service, error) {
 	return set.good, errors.Join(faults...)
 }
 
-// LoadRules reads a workspace's policy with the services that it names. A missing
-// policy allows nothing. The policy's tests are not run.
+// LoadRules reads a workspace's policy with the services that it names, and puts it
+// under the team policy. A missing policy allows nothing. The policy's tests are not run.
 func LoadRules(h home.Home, workspace string) (*policies.Rules, error) {
 	if err := home.CheckName("policy", workspace); err != nil {
 		return nil, err
@@ -59,7 +64,7 @@ func LoadRules(h home.Home, workspace string) (*policies.Rules, error) {
 			return nil, err
 		}
 	}
-	return withBuiltIns(policy, set.good), nil
+	return UnderTeam(h, withBuiltIns(policy, set.good)), nil
 }
 
 // withBuiltIns joins a policy to the person's services, and to those built-in

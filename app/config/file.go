@@ -65,13 +65,13 @@ func (f *file) rereadsFor(found content) int {
 	return 1
 }
 
-// refresh looks at the settings, the services and the given policies, and acts on what changed.
+// refresh looks at the team policy, the settings, the services and the given policies, and acts on what changed.
 func (s *Store) refresh(policyFiles ...*file) {
 	if s.ctx.Err() != nil {
 		return
 	}
 	s.findServices()
-	changed := false
+	changed := s.teamChanged()
 	check := func(f *file) {
 		if f.changed() {
 			f.withdraw()

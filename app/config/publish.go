@@ -6,7 +6,8 @@ import "gatehouse/policies"
 // Take it before reading the rules.
 func (s *Store) Edited() <-chan struct{} { return *s.edited.Load() }
 
-// publish puts in force what is approved, less whatever an edit that lacks a yes takes away.
+// publish puts in force what is approved, less whatever an edit that lacks a yes takes away,
+// under the team policy.
 func (s *Store) publish() {
 	settings := s.approvedSettings
 	if held := s.settingsFile.held; held != nil {
@@ -14,10 +15,11 @@ func (s *Store) publish() {
 			settings = settings.NarrowedBy(edit)
 		}
 	}
-	s.settings.Store(settings)
+	over := ceiling(s.Team())
+	s.settings.Store(over.overSettings(settings))
 	for _, w := range s.workspaces {
 		if w.approved != nil {
-			w.rules.Store(w.narrowed())
+			w.rules.Store(over.overRules(w.narrowed()))
 		}
 	}
 	if last := s.edited.Swap(new(make(chan struct{}))); last != nil {

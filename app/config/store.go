@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -8,6 +9,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"gatehouse/app/home"
+	"gatehouse/app/team"
 	"gatehouse/policies"
 )
 
@@ -23,6 +25,8 @@ type Options struct {
 	// Changed, if set, is called when a file has changed on disk, or a policy's has
 	// come or gone. It must neither block nor use the store.
 	Changed func()
+	// Team, if set, takes the place of the system's team folder.
+	Team *team.Place
 }
 
 // Change is an edit that waits for the person. Its text comes from the file.
@@ -46,6 +50,8 @@ type Event struct {
 	Hash    string // hex SHA-256 of that version; empty if the file is gone or unreadable
 	Outcome string // Loaded, Broken or Refused
 	Err     error  // why it was not loaded
+	// Team is set, and nothing else is, if the event is a change in how the team policy stands.
+	Team *team.Status
 }
 
 // Store keeps the policies, services and settings that are in force, and follows
@@ -55,6 +61,9 @@ type Store struct {
 	options  Options
 	settings atomic.Pointer[policies.Settings]
 	edited   atomic.Pointer[chan struct{}]
+
+	teamSource *team.Source
+	team       atomic.Pointer[team.Status]
 
 	ctx     context.Context // done once the store is closed
 	cancel  context.CancelFunc
@@ -93,14 +102,18 @@ func open(h home.Home, options Options, newWatcher func() (*fsnotify.Watcher, er
 		return nil, err
 	}
 	s.approvedSettings = settings
-	s.publish()
 	s.ctx, s.cancel = context.WithCancel(context.Background())
+	fetched := s.openTeam(*cmp.Or(options.Team, new(team.System(h))))
 
 	s.mu.Lock()
 	defer s.unlock()
 	s.settingsFile.onDisk = first
 	s.loaded(s.settingsFile, first)
+	if s.Team().State != team.None {
+		s.reportTeam()
+	}
 	s.running.Go(func() { s.watch(newWatcher) })
+	s.running.Go(func() { s.teamSource.KeepFresh(s.ctx, s.teamTransport(), fetched) })
 	return s, nil
 }
 

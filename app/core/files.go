@@ -49,6 +49,10 @@ func (c *Core) confirmEdit(ctx context.Context, change config.Change) error {
 }
 
 func (c *Core) recordLoad(event config.Event) {
+	if event.Team != nil {
+		c.recordTeam(*event.Team)
+		return
+	}
 	row := struct {
 		File    string `json:"file"`
 		SHA256  string `json:"sha256,omitempty"`

@@ -13,8 +13,10 @@ import (
 
 	"golang.org/x/term"
 
+	"gatehouse/app/config"
 	"gatehouse/app/core"
 	"gatehouse/app/home"
+	"gatehouse/app/team"
 	"gatehouse/vault"
 )
 
@@ -59,7 +61,15 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := errors.Join(os.Setenv(home.Variable, w.home.Data), os.Setenv(vault.KeyFileVariable, core.GuestKey(w.home))); err != nil {
 		return err
 	}
+	ceiling := config.FetchTeam(ctx, w.home)
+	if ceiling.State == team.Closed {
+		return errors.New(ceiling.Notice())
+	}
 	introduce(s, w)
+	if ceiling.State == team.InForce {
+		s.say("Your team's policy holds over this one too. If it forbids the demo's local servers, the agent's job will fail.")
+		s.blank()
+	}
 	host, err := startHost(ctx, s, w.home, options)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package doctor checks what Gatehouse needs of a machine and a home, and says how to
-// mend what is wrong. It changes nothing.
+// mend what is wrong. It changes nothing but the team policy's cache.
 package doctor
 
 import (
@@ -58,6 +58,7 @@ func Run(ctx context.Context, options Options) []Check {
 		{"policies", say.Text("Policies"), checkPolicies, Failed},
 		{"services", say.Text("Services"), checkServices, Failed},
 		{"settings", say.Text("Settings"), checkSettings, Failed},
+		{"team", say.Text("The team's signed policy"), checkTeam, Failed},
 		{"database", say.Text("Database"), checkDatabase, Warning},
 		{"clients", say.Text("Agents"), checkClients, Warning},
 	})

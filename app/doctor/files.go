@@ -22,7 +22,7 @@ func checkPolicies(_ context.Context, o Options) (checks []Check) {
 	for _, name := range names {
 		rules, err := config.LoadRules(o.Home, name)
 		if err == nil {
-			err = errors.Join(rules.Test()...)
+			err = errors.Join(rules.Local().Test()...)
 		}
 		if err != nil {
 			checks = append(checks, badFile(err)...)

@@ -85,6 +85,8 @@ type TaskInfo struct {
 	Client     string `json:"client"`
 	Version    string `json:"version"`
 	PolicyHash string `json:"policy_hash"`
+	TeamHash   string `json:"team_hash,omitempty"`
+	TeamSerial int64  `json:"team_serial,omitempty"`
 }
 
 // Task writes one task's rows.

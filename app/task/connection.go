@@ -119,6 +119,9 @@ func (c *Connection) Check() (notice string, err error) {
 }
 
 func (c *Connection) notice(workspace *config.Workspace) string {
+	if team := c.manager.Config.Team(); team.Hash == "" && team.Problem != "" {
+		return team.Notice()
+	}
 	if problem := workspace.Problem(); problem != nil {
 		return fmt.Sprintf("the last good policy is in force, not the latest edit: %v", problem)
 	}

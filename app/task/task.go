@@ -73,8 +73,10 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 	if err != nil {
 		return nil, err
 	}
+	team := m.Config.Team()
 	record, err := m.Journal.Begin(journal.TaskInfo{
 		Workspace: name, Client: client, Version: version.Version, PolicyHash: workspace.Rules().Policy.Hash,
+		TeamHash: team.Hash, TeamSerial: team.Serial,
 	})
 	if err != nil {
 		return nil, fault.New(fault.Limit, "no task can start, because the journal cannot be written (%v). Ask the person to free some disk space", err)
