@@ -80,6 +80,11 @@ dist:
 	@scripts/need.sh go
 	@CGO_ENABLED=0 go run ./packaging -out '$(DIST)' $(TARGETS)
 
+# Builds a release with throwaway keys and tests it. DIST_TEST_FLAGS go to `go test`.
+dist-test:
+	@scripts/need.sh go keys packages desktop browser
+	@DIST='$(DIST)' TARGETS='$(TARGETS)' packaging/test.sh $(DIST_TEST_FLAGS)
+
 # The pictures in docs/, taken from the real app.
 pictures:
 	scripts/pictures.sh
