@@ -80,6 +80,11 @@ func (a LedgerAddress) PasswordService() *Service {
 	}
 }
 
+// IsLedger tells a PasswordService, by its origins, from a service file of the same name.
+func IsLedger(origins []string) bool {
+	return len(origins) == 1 && strings.HasPrefix(origins[0], "postgres://")
+}
+
 // LedgerAddress returns the ledger in force, with the member's name.
 func (s *Settings) LedgerAddress() (LedgerAddress, error) {
 	if s.Ledger == "" {

@@ -61,6 +61,12 @@ check() {
 		program ar binutils
 		;;
 	packages-*) ;;
+	keys-*) # to make throwaway keys, and check what they signed
+		program minisign minisign
+		program gpg gpg
+		program gpg-agent gpg-agent
+		program openssl openssl
+		;;
 	pictures-*) program pngquant pngquant ;;
 	shellcheck-*) program shellcheck shellcheck ;;
 	minisign-*) program minisign minisign ;;

@@ -8,11 +8,15 @@ import (
 	"gatehouse/sandbox/guard"
 )
 
+// MemberMeter is the kind of a row that has one member's part of the fleet's spending, and no cap.
+const MemberMeter guard.CapKind = "member"
+
 // Row is one meter.
 type Row struct {
 	Meter     guard.CapKind `json:"meter"`
 	Task      string        `json:"task,omitempty"`
 	Workspace string        `json:"workspace,omitempty"`
+	Member    string        `json:"member,omitempty"`
 	Open      bool          `json:"open,omitempty"`
 	// Cost is a task's own. Its Spent also has what the connection's other tasks cost.
 	Cost  *policies.Money `json:"cost,omitempty"`

@@ -31,6 +31,7 @@ func connectCommand(env *environment) *cobra.Command {
 		Example: `  gatehouse connect gmail --client-file client_secret.json
   gatehouse connect github --token
   gatehouse connect model    # the built-in agent's key
+  gatehouse connect ledger   # your password at the fleet's ledger
   gatehouse connect shop --stdin --policy default < secrets.json    # {"key": "..."}`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(env.serviceNames),
@@ -50,7 +51,7 @@ func connectCommand(env *environment) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if service.Name == policies.ModelService {
+			if service.Name == policies.ModelService || policies.IsLedger(service.Origins) {
 				return nil
 			}
 			return offerToPolicy(cmd.Context(), env, service, f.policy, !f.stdin && env.interactive())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -11,9 +12,12 @@ import (
 
 	"gatehouse/app/budget"
 	"gatehouse/app/config"
+	"gatehouse/app/core"
+	"gatehouse/app/fleet"
 	"gatehouse/app/journal"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
+	"gatehouse/vault"
 )
 
 // shownTasks is how many finished tasks the table has room for.
@@ -25,8 +29,8 @@ const unseenBill = "Gatehouse counts its own agent's model calls and services' p
 func costCommand(env *environment) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cost",
-		Short: "Show what is spent under the task, workspace and global caps",
-		Long:  "Shows the open tasks, those that spent in the last 24 hours, each workspace, and the UTC day.\n\n" + unseenBill,
+		Short: "Show what is spent under the task, workspace, global and fleet caps",
+		Long:  "Shows the open tasks, those that spent in the last 24 hours, each workspace, and the UTC day.\nWith cost.ledger, it shows the fleet by member too.\n\n" + unseenBill,
 		Example: "  gatehouse cost\n" +
 			"  gatehouse cost --policy shop --json",
 		Args: cobra.NoArgs,
@@ -40,15 +44,16 @@ func costCommand(env *environment) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if !*asJSON {
-				return env.printCosts(rows)
+			shared, unreached := env.fleetRows(command.Context())
+			if rows = append(rows, shared...); !*asJSON {
+				return cmp.Or(env.printCosts(rows), unreached)
 			}
 			for _, row := range rows {
 				if err := env.printJSON(row); err != nil {
 					return err
 				}
 			}
-			return nil
+			return unreached
 		})
 	}
 	return command
@@ -93,6 +98,16 @@ func (e *environment) costRows(ctx context.Context, db *sql.DB, only string) ([]
 	return rows, nil
 }
 
+func (e *environment) fleetRows(ctx context.Context) ([]budget.Row, error) {
+	settings, err := config.LoadSettings(e.home)
+	if err != nil || settings.Ledger == "" {
+		return nil, err
+	}
+	ledger := fleet.NewLedger(nil, func() *policies.Settings { return settings }, vault.NewAccounts(core.OpenVault(e.home)))
+	defer ledger.Close()
+	return ledger.Today(ctx)
+}
+
 func (e *environment) printCosts(rows []budget.Row) error {
 	hidden := -shownTasks
 	for _, row := range rows {
@@ -131,6 +146,10 @@ func costCells(r budget.Row) []string {
 		}
 	case guard.WorkspaceCap:
 		of, note = r.Workspace, "last 24 hours"
+	case guard.FleetCap:
+		of = "all members"
+	case budget.MemberMeter:
+		of, limit = r.Member, "-"
 	}
 	if r.Cap != nil {
 		limit = r.Cap.String()

@@ -78,8 +78,24 @@ func FindService(h home.Home, name string) (*policies.Service, error) {
 	if _, err := os.Stat(h.Service(name)); err == nil && broken != nil {
 		return nil, broken
 	}
+	if name == policies.LedgerService {
+		return ledgerService(h)
+	}
 	known := cmp.Or(strings.Join(slices.Sorted(maps.Keys(services)), ", "), "none yet")
 	return nil, fmt.Errorf("there is no service %q (known: %s); describe it in %s", name, known, h.Service(name))
+}
+
+// ledgerService describes the password of the fleet's ledger that is in force.
+func ledgerService(h home.Home) (*policies.Service, error) {
+	settings, err := config.LoadSettings(h)
+	if err != nil {
+		return nil, err
+	}
+	address, err := settings.LedgerAddress()
+	if err != nil {
+		return nil, err
+	}
+	return address.PasswordService(), nil
 }
 
 // OpenBrowser opens a page in the person's own browser. It may wait until that closes.

@@ -55,6 +55,9 @@ type Overview struct {
 // Overview lists the services. It goes on without the keychain if that takes longer than patience.
 func (a *Accounts) Overview(ctx context.Context, model policies.Model, patience time.Duration) Overview {
 	services, broken := config.LoadServices(a.home)
+	if ledger, err := ledgerService(a.home); err == nil && services[ledger.Name] == nil {
+		services[ledger.Name] = ledger
+	}
 	o := Overview{Model: model.WithDefaults()}
 	for _, fault := range config.Faults(broken) {
 		if fault.File == "" || !slices.ContainsFunc(o.Broken, func(listed config.Fault) bool { return listed.File == fault.File }) {

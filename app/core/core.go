@@ -21,6 +21,7 @@ import (
 	"gatehouse/app/chat"
 	"gatehouse/app/config"
 	"gatehouse/app/control"
+	"gatehouse/app/fleet"
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
 	"gatehouse/app/marks"
@@ -71,6 +72,7 @@ type Core struct {
 	journal   *journal.Journal
 	marks     *marks.Store
 	ledger    *budget.Ledger
+	fleet     *fleet.Ledger
 	tasks     *task.Manager
 	chat      *chat.Chat
 	watchers  watchers
@@ -152,10 +154,13 @@ func (c *Core) open() error {
 		Proxy: func() string { return files.Settings().Proxy },
 	})
 	c.onClose(exit.Close)
+	c.fleet = fleet.NewLedger(c.ledger, files.Settings, accounts)
+	c.fleet.Recall()
+	c.onClose(c.fleet.Close)
 
 	c.tasks = task.NewManager(task.Shared{
 		Home: h, Config: files, Journal: c.journal, Gate: exit, Isolates: isolates, Accounts: accounts,
-		Marks: c.marks, Ledger: c.ledger,
+		Marks: c.marks, Ledger: c.fleet,
 		Browsers: browser.Shared{
 			Profiles: h.Profiles(), Path: func() string { return files.Settings().BrowserPath }, Dialer: exit.Dialer(),
 			Logins: c.logins, CanShow: !c.options.Terminal,
@@ -164,7 +169,7 @@ func (c *Core) open() error {
 	})
 	c.chat = chat.New(chat.Parts{Tasks: c.tasks, Model: c.openModel, Changes: c.Changes})
 	server, err := control.Listen(h, control.Backend{
-		Tasks: c.tasks, Forget: accounts.Forget, Yield: c.yield, Host: c.host, Show: c.showSeldom(), Model: c.openModel,
+		Tasks: c.tasks, Forget: c.credentialChanged, Yield: c.yield, Host: c.host, Show: c.showSeldom(), Model: c.openModel,
 	})
 	if err != nil {
 		return fmt.Errorf("open Gatehouse's socket: %w", err)
@@ -172,6 +177,13 @@ func (c *Core) open() error {
 	c.onClose(server.Close)
 	c.onClose(c.tasks.Close)
 	return nil
+}
+
+func (c *Core) credentialChanged(service string) {
+	c.accounts.Forget(service)
+	if service == policies.LedgerService {
+		c.fleet.Recall()
+	}
 }
 
 func (c *Core) openModel(ctx context.Context) (agent.Model, error) {

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"context"
+
 	"gatehouse/app/budget"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
@@ -14,6 +16,9 @@ func (c *Core) SpentToday() (guard.Meter, error) {
 	meters, err := c.ledger.Read(guard.Payer{}, guard.Caps{Global: c.Settings().GlobalCap})
 	return meters.Global, err
 }
+
+// FleetToday returns the fleet's meter and then its members' rows, or nothing without a ledger. It waits for the network.
+func (c *Core) FleetToday(ctx context.Context) ([]budget.Row, error) { return c.fleet.Today(ctx) }
 
 // Spending is what agents have spent.
 type Spending struct {

@@ -135,6 +135,9 @@ func (g *Guard) tryReserve(p *Permit, charge Spend) (Meters, error) {
 }
 
 func unwritableLedger(charge Spend, err error) error {
+	if fault.Is(err, fault.Limit) {
+		return err
+	}
 	return fault.New(fault.Limit, "%s was not sent, because it has a price and the cost ledger could not be written (%v). "+
 		"Ask the person to free some disk space, then try again", charge.What, err)
 }
@@ -148,6 +151,9 @@ func (p *Permit) settleCost(known *policies.Money) policies.Money {
 	}
 	p.settled = true
 	if known == nil || *known < 0 || *known == reservation.Amount || budget.Ledger == nil {
+		if reservation.ID != 0 { // a fleet's entry can be lowered until it is settled
+			budget.Ledger.Settle(reservation.ID, reservation.Amount)
+		}
 		return reservation.Amount
 	}
 	if reservation.ID == 0 { // it was thought to be free; an empty charge always fits

@@ -10,6 +10,7 @@ import (
 type Ledger interface {
 	// Reserve enters Meters.Grant(charge), in one transaction that is durable
 	// before it returns. If nothing is granted, it returns only the meters.
+	// A *fault.Error is a refusal in the ledger's own words, which no question can lift.
 	Reserve(payer Payer, caps Caps, charge Spend) (Reservation, Meters, error)
 	// Settle replaces a reservation by the real figure, whether or not that fits.
 	// If it cannot be stored, Reserve fails until it has been.
@@ -35,7 +36,7 @@ type Reservation struct {
 	Amount policies.Money
 }
 
-// CapKind is one of the three caps.
+// CapKind is one of the caps.
 type CapKind string
 
 // The caps.
@@ -43,6 +44,7 @@ const (
 	TaskCap      CapKind = "task"
 	WorkspaceCap CapKind = "workspace"
 	GlobalCap    CapKind = "global"
+	FleetCap     CapKind = "fleet" // not among the Meters: a Ledger that has it refuses by itself
 )
 
 // Key is the cap as the policy or the settings name it.
