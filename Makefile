@@ -82,7 +82,7 @@ dist:
 
 # Builds a release with throwaway keys and tests it. DIST_TEST_FLAGS go to `go test`.
 dist-test:
-	@scripts/need.sh go keys packages desktop browser
+	@scripts/need.sh go keys packages packages desktop browser
 	@DIST='$(DIST)' TARGETS='$(TARGETS)' packaging/test.sh $(DIST_TEST_FLAGS)
 
 # The pictures in docs/, taken from the real app.

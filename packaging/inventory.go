@@ -80,7 +80,7 @@ type linkedPackage struct{ folder, module, moduleFolder string }
 const standardLibrary = "stdlib"
 
 func (r *release) listPackages(info *debug.BuildInfo, into linkedPackages) error {
-	format := "{{.ImportPath}}\t{{.Dir}}\t{{with .Module}}{{.Path}}\t{{.Dir}}{{else}}" + standardLibrary + "\t{{.Root}}{{end}}"
+	format := "{{.ImportPath}}\t{{.Dir}}\t{{with .Module}}{{.Path}}\t{{.Dir}}{{else}}" + standardLibrary + "\t{{context.GOROOT}}{{end}}"
 	listed, err := output(r.goCommand(buildSetting(info, "GOOS"), buildSetting(info, "GOARCH"), buildSetting(info, "CGO_ENABLED") == "1",
 		"list", "-buildvcs=false", "-deps", "-f", format, info.Path))
 	if err != nil {
