@@ -120,6 +120,9 @@ func (d *dialog) show(q *question, more int) {
 		d.window.Show()
 		d.disturb() // a window can take a while to open, and the moment counts from then
 	}
+	if q != previous {
+		takeSize(d.window, formSize(q))
+	}
 }
 
 // tick brings the countdown and the state of Allow up to date.
