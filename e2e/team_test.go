@@ -65,7 +65,7 @@ func (l lead) publish(serial int, text string) {
 
 // allowAll writes a local policy that allows everything at a site.
 func (l lead) allowAll(site *server) {
-	l.policy(fmt.Sprintf("[network]\ninternal = [%q]\nallow = [\"* %s\"]\nunlisted = \"allow\"", site.host(), site.URL))
+	l.policy(fmt.Sprintf("[network]\ninternal = [%q]\nallow = [\"* %s\"]", site.host(), site.URL))
 }
 
 func denying(site *server, path string) string {
