@@ -124,6 +124,8 @@ func (p *page) storedRow(a connect.Account) fyne.CanvasObject {
 	remove := fyne.NewMenuItem(say.Text("Disconnect…"), func() { p.disconnect(a.Name, a.Title) })
 	end := []fyne.CanvasObject{badge(a.State)}
 	switch {
+	case policies.IsLedger(a.Origins):
+		return look.Row(named(a.Title, a.Origins[0]), badge(a.State), p.menu(fyne.NewMenuItem(say.Text("Reconnect…"), reconnect), remove))
 	case a.State == connect.Orphaned:
 		return look.Row(named(a.Title, usedBy(a.Policies)), badge(a.State), look.Button(remove.Label, remove.Action))
 	case a.State == connect.Lapsed:

@@ -173,7 +173,9 @@ func (s *signIn) start() {
 		if s.fit(); !failed {
 			s.close()
 			s.page.again()
-			s.page.offer(s.service, say.Text("%s is connected", s.service.Title))
+			if !policies.IsLedger(s.service.Origins) {
+				s.page.offer(s.service, say.Text("%s is connected", s.service.Title))
+			}
 		}
 	})
 }

@@ -24,6 +24,9 @@ func New(env *screen.Env) fyne.CanvasObject {
 	days.Store(int64(spans[0]))
 	body, again := screen.Live(env, func(context.Context) (core.Spending, error) { return env.Core.Spending(int(days.Load())) },
 		func(s core.Spending) fyne.CanvasObject { return build(env, s) })
+	if env.Core.Settings().Ledger != "" {
+		body = look.Column(look.Wide, fleet(env), body)
+	}
 	span := widget.NewSelect(nil, nil)
 	for _, n := range spans {
 		span.Options = append(span.Options, say.Count(n, "Last %d day", "Last %d days"))
