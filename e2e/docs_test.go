@@ -72,6 +72,9 @@ func tryExample(t *testing.T, file []byte) policies.Kind {
 		if settings.Hash = ""; *settings == *policies.DefaultSettings() && !strings.Contains(string(file), "default") {
 			t.Error("it changes no setting, and does not say that it shows the defaults")
 		}
+	case policies.TeamKind:
+		_, err := policies.ParseTeam("the example", file) // which runs its tests
+		must(t, err)
 	case policies.ServiceKind:
 		service, err := policies.ParseService("example", "the example", file, policies.BuiltIn)
 		must(t, err)

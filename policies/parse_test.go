@@ -241,11 +241,11 @@ func TestSettings(t *testing.T) {
 }
 
 func FuzzFiles(f *testing.F) {
-	for _, seed := range []string{testFullPolicy, testShop, testSettings, "version=1\n[[test]]\n[test.a]\nb=[{c=[]}]"} {
+	for _, seed := range []string{testFullPolicy, testShop, testSettings, testFullTeam, "version=1\n[[test]]\n[test.a]\nb=[{c=[]}]"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, err := range []error{policyFault(data), serviceFault(data), settingsFault(data)} {
+		for _, err := range []error{policyFault(data), serviceFault(data), settingsFault(data), teamFault(data)} {
 			if fault, ok := errors.AsType[*FileError](err); err != nil && (!ok || fault.Line < 1 || fault.Column < 1) {
 				t.Fatalf("an error with no place: %v", err)
 			}
@@ -255,7 +255,7 @@ func FuzzFiles(f *testing.F) {
 
 func TestKindOf(t *testing.T) {
 	for text, want := range map[string]Kind{
-		testFullPolicy: PolicyKind, testShop: ServiceKind, testSettings: SettingsKind, "ask = []": PolicyKind, "[": PolicyKind,
+		testFullPolicy: PolicyKind, testShop: ServiceKind, testSettings: SettingsKind, testFullTeam: TeamKind, "ask = []": PolicyKind, "[": PolicyKind,
 	} {
 		if got := KindOf([]byte(text)); got != want {
 			t.Errorf("%s is a %s file, not %s", quote(text), want, got)

@@ -4,6 +4,9 @@ package policies
 // are equally strict, since no local change would then help.
 func (r *Rules) decideUnderTeam(req Request) Decision {
 	d, ceiling := r.local.Decide(req), r.Team.Decide(req)
+	if d.Verdict == Deny && ceiling.Verdict == Deny && !ceiling.Team {
+		return d // it is malformed, about which the team has nothing to add
+	}
 	if ceiling.Write && !d.Write {
 		// What the team calls a write must also pass the local rules on writes.
 		req.write, req.GraphQL = true, MayMutate

@@ -197,7 +197,9 @@ func (t *Team) readCost(in *table) {
 	if in.money("global", &global); in.has("global") {
 		t.GlobalCap = &global
 	}
-	in.fleet(&t.Ledger, &t.FleetCap)
+	if in.fleet(&t.Ledger, &t.FleetCap); in.has("fleet") && t.Ledger == "" {
+		in.fail("fleet", "needs cost.ledger beside it, or each person could count toward it in a ledger of their own")
+	}
 }
 
 // pins reports whether the team's [programs] has a program of this hash, under whatever name.

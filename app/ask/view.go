@@ -87,6 +87,7 @@ func Describe(q guard.Question) View {
 	v.describeRequests(q.Requests)
 	// Banners are few and an agent can raise signs at will, so a request's own warning comes first.
 	v.describeSigns(q.Signs)
+	v.describeTeam(q)
 	if q.Flow != nil {
 		v.describeFlow(q)
 	}

@@ -41,7 +41,7 @@ func Word(verdict policies.Verdict) string {
 // Of words a policy's contract.
 func Of(rules *policies.Rules) []Section {
 	p := rules.Policy
-	return slices.Concat([]Section{{say.Text("Websites"), websites(p.Network)}}, accounts(rules), []Section{
+	return slices.Concat(ceiling(rules.Team), []Section{{say.Text("Websites"), websites(p.Network)}}, accounts(rules), []Section{
 		{say.Text("Where private data may go"), flows(rules)},
 		{say.Text("Files"), files(p)},
 		{say.Text("Browser and tools"), tools(p)},

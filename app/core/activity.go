@@ -65,7 +65,7 @@ func (c *Core) remedy(policy string, row journal.Row) timeline.Remedy {
 	known, _ := config.LoadServices(c.Home()) // a broken one is unknown
 	maps.Copy(services, known)
 	maps.Copy(services, rules.Services)
-	remedy := timeline.RemedyFor(row, policies.NewRules(rules.Policy, services))
+	remedy := timeline.RemedyFor(row, policies.NewRules(rules.Local().Policy, services).Under(rules.Team))
 	if !c.tasks.Refuses(remedy.Undo) {
 		remedy.Undo = nil
 	}

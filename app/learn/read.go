@@ -84,6 +84,7 @@ type fields struct {
 }
 
 func newLesson(old *policies.Rules) *lesson {
+	old = old.Local() // the team's ceiling applies anyway, and may be lifted later
 	services := map[string]*policies.Service{}
 	maps.Copy(services, old.Services)
 	l := &lesson{

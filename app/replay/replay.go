@@ -58,7 +58,7 @@ func (r *replayer) take(row journal.Row) {
 		}
 		if row.Type == "request" {
 			r.request(row)
-		} else if row.Type == "result" && len(r.rules.Policy.Tools.Deny) > 0 {
+		} else if row.Type == "result" && (len(r.rules.Policy.Tools.Deny) > 0 || r.rules.Team != nil) {
 			r.tool(row)
 		}
 	}

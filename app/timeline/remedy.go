@@ -46,6 +46,9 @@ func (f *fields) remedy(row journal.Row, rules *policies.Rules) Remedy {
 	}
 	url, exact := replay.ExactURL(cmp.Or(f.To, f.URL))
 	if f.Method == "" && (f.To == "" || len(f.held()) == 0) {
+		if policies.IsTeamRule(f.Rule) {
+			return teams(f.Rule)
+		}
 		return Remedy{Advice: say.Text("A setting of the policy decides this, not a rule for one address.")}
 	}
 	past, known := replay.Read(row)
@@ -57,6 +60,9 @@ func (f *fields) remedy(row journal.Row, rules *policies.Rules) Remedy {
 	if f.Method != "" {
 		decision = rules.Decide(request)
 	}
+	if decision.Team {
+		return teams(decision.Rule)
+	}
 	// As in a question, leave for a flow is given apart from leave for the request.
 	if decision.Verdict != policies.Deny {
 		for _, source := range f.held() {
@@ -66,6 +72,10 @@ func (f *fields) remedy(row journal.Row, rules *policies.Rules) Remedy {
 		}
 	}
 	return f.allow(rules, request, decision)
+}
+
+func teams(rule string) Remedy {
+	return Remedy{Advice: say.Text("This rule is your team's, and only its administrator can change it: %s", rule)}
 }
 
 func inexact() Remedy {
@@ -127,6 +137,9 @@ func addService(rules *policies.Rules, request policies.Request) Remedy {
 }
 
 func share(rules *policies.Rules, from policies.Source, to policies.Destination) Remedy {
+	if ceiling := rules.TeamFlow(from, to); ceiling.Team {
+		return teams(ceiling.Rule)
+	}
 	table, entries := rules.SharingTable(from), to.ShareWith()
 	if table == nil {
 		return Remedy{Advice: say.Text("The agent had read data from %s, which this policy cannot share.", rules.Title(from))}
@@ -160,7 +173,7 @@ func verified(rules *policies.Rules, table []string, edit func([]byte) ([]byte, 
 		if err != nil {
 			return nil, err
 		}
-		after := policies.NewRules(policy, rules.Services)
+		after := policies.NewRules(policy, rules.Services).Under(rules.Team)
 		if !works(after) {
 			return nil, errors.New(say.Text("Adding a rule would not be enough: something else in the policy refuses this too."))
 		}

@@ -205,6 +205,8 @@ func (f *fields) refusal() string {
 	case f.Refused == fault.Invalid && f.Rule == ruleGate:
 		return say.Text("Not a valid request")
 	case f.Refused != fault.Denied:
+	case policies.IsTeamRule(f.Rule) && f.Decision != policies.Ask.String():
+		return say.Text("Your team's rule")
 	case len(f.held()) > 0:
 		return say.Text("Could leak private data")
 	case f.Rule == "network.unlisted":

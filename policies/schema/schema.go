@@ -1,4 +1,4 @@
-// Package schema describes policy, service and settings files as JSON Schemas, for editors.
+// Package schema describes policy, service, settings and team files as JSON Schemas, for editors.
 package schema
 
 import (
@@ -13,7 +13,7 @@ const Folder = "schemas"
 
 // Kinds lists the kinds of file that have a schema.
 func Kinds() []policies.Kind {
-	return []policies.Kind{policies.PolicyKind, policies.ServiceKind, policies.SettingsKind}
+	return []policies.Kind{policies.PolicyKind, policies.ServiceKind, policies.SettingsKind, policies.TeamKind}
 }
 
 // FileName is the name of a kind's schema in Folder.
@@ -38,12 +38,15 @@ func JSON(kind policies.Kind) ([]byte, error) {
 		root = service()
 	case policies.SettingsKind:
 		root = settings()
+	case policies.TeamKind:
+		root = team()
 	default:
-		return nil, fmt.Errorf("%.80q is no kind of file; give policy, service or settings", kind)
+		return nil, fmt.Errorf("%.80q is no kind of file; give policy, service, settings or team", kind)
 	}
 	root["properties"].(keys)["version"] = node{"type": "integer", "description": "The version of the file's format.", "enum": []int{1}, "default": 1}
 	root["$schema"], root["title"] = "http://json-schema.org/draft-07/schema#", "Gatehouse "+string(kind)
-	data, err := json.MarshalIndent(root.needs("version"), "", "  ")
+	required, _ := root["required"].([]string)
+	data, err := json.MarshalIndent(root.needs(append(required, "version")...), "", "  ")
 	return append(data, '\n'), err
 }
 

@@ -44,6 +44,8 @@ func complaint(kind policies.Kind, header, key, value string) string {
 		_, err = policies.ParsePolicy("f", data)
 	case policies.ServiceKind:
 		_, err = policies.ParseService("s", "f", data, nil)
+	case policies.TeamKind:
+		_, err = policies.ParseTeam("f", data)
 	default:
 		_, err = policies.ParseSettings("f", data)
 	}
@@ -95,7 +97,8 @@ func TestSchemasHaveTheParsersKeysAndNoOthers(t *testing.T) {
 				if header == "" && key == "version" {
 					continue // every probe has it
 				}
-				known := !strings.Contains(complaint(kind, header, key, "2000-01-01"), "unknown key")
+				said := complaint(kind, header, key, "2000-01-01")
+				known := !strings.Contains(said, "unknown key") && !strings.Contains(said, "cannot be in a team policy")
 				if listed := table.Properties[key] != nil; known != listed {
 					t.Errorf("%s %s %s: the parser knows it: %v; the schema has it: %v", kind, header, key, known, listed)
 				}

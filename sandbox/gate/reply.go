@@ -78,6 +78,10 @@ func wireLimit(limit int64) int64 { return max(limit, limit+limit/8+4<<10) }
 
 // checkType applies the service's `types`. Its verdict matters only if there is a body.
 func (x *exchange) checkType(header http.Header) error {
+	if rule, accepted := x.permit.Rules().Team.RefusesType(x.URL, header.Get("Content-Type")); rule != "" {
+		return fault.New(fault.Denied, "the reply (status %d) has the type %.100q, which the team's rule %s does not list; ask for one of %q",
+			x.outcome.Status, x.masker.text(header.Get("Content-Type")), rule, accepted)
+	}
 	if x.Service == "" {
 		return nil
 	}

@@ -105,8 +105,8 @@ func (a *Allowance) reading(m meter) int64 {
 }
 
 // left is how much more a meter can take. The caller holds the lock.
-func (a *Allowance) left(m meter, limits policies.Limits) int64 {
-	return m.limit(limits) + a.extra[m] - a.reading(m)
+func (a *Allowance) left(m meter, rules *policies.Rules) int64 {
+	return min(m.limit(rules.Policy.Limits)+a.extra[m], m.ceiling(rules)) - a.reading(m)
 }
 
 // count charges what has happened already, whether or not it fits.
@@ -116,10 +116,10 @@ func (a *Allowance) count(m meter, amount int64) {
 	a.used[m] += amount
 }
 
-func (a *Allowance) over(m meter, limits policies.Limits) bool {
+func (a *Allowance) over(m meter, rules *policies.Rules) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.left(m, limits) < 0
+	return a.left(m, rules) < 0
 }
 
 // shortfall describes a cost that does not fit.
@@ -130,11 +130,11 @@ type shortfall struct {
 }
 
 // take charges all of the costs, or none and returns the first that does not fit.
-func (a *Allowance) take(limits policies.Limits, costs []cost) (shortfall, bool) {
+func (a *Allowance) take(rules *policies.Rules, costs []cost) (shortfall, bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, c := range costs {
-		if left := a.left(c.meter, limits); c.amount > left {
+		if left := a.left(c.meter, rules); c.amount > left {
 			return shortfall{cost: c, used: a.reading(c.meter), lacking: c.amount - left, closed: a.closed[c.meter]}, false
 		}
 	}

@@ -46,8 +46,8 @@ func (p *Permit) inheritYes() {
 // obtainConsent returns nil once the person's yes covers the action, or the
 // rules have come to allow it.
 func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
-	c := &consent{matter: p.matter(), grant: p.grant(), request: p.request}
 	for {
+		c := &consent{matter: p.matter(), grant: p.grant(), request: p.request}
 		settled, err := g.tryConsent(ctx, p, c)
 		if !settled {
 			return err
@@ -91,8 +91,16 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	return false, err
 }
 
-// ask puts a question to the approver when the task has room for one more.
+// ask returns the person's answer, within the team's ceiling.
 func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
+	if question.Cost != nil {
+		return g.askAtCap(ctx, question)
+	}
+	return g.put(ctx, question)
+}
+
+// put gives a question to the approver when the task has room for one more.
+func (g *Guard) put(ctx context.Context, question Question) (Answer, error) {
 	if g.Approver == nil {
 		return Answer{}, fault.New(fault.Denied, "there is nobody to ask")
 	}
@@ -206,6 +214,8 @@ func (p *Permit) grant() grant {
 // missingRule says how the policy would have to change to allow the request.
 func (p *Permit) missingRule() string {
 	switch {
+	case p.decision.Team:
+		return ""
 	case p.decision.Listed:
 		return fmt.Sprintf("move the rule %s to allow", p.decision.Rule)
 	case p.action.Request == nil:

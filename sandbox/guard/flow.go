@@ -45,7 +45,17 @@ func DecideFlow(rules *policies.Rules, read []policies.Source, to policies.Desti
 	if len(held) == 0 {
 		return policies.Decision{Verdict: policies.Allow}
 	}
-	return policies.Decision{Verdict: rules.Policy.Network.Unlisted, Rule: sharingRule(rules, held)}
+	return decideHeld(rules, held, to)
+}
+
+// decideHeld is the decision on sources whose data may not go there unasked.
+func decideHeld(rules *policies.Rules, held []policies.Source, to policies.Destination) policies.Decision {
+	own := slices.DeleteFunc(slices.Clone(held), func(source policies.Source) bool { return rules.Local().MayFlow(source, to) })
+	d := policies.Decision{Verdict: rules.Policy.Network.Unlisted, Rule: sharingRule(rules, own)}
+	if ceiling, objects := teamFlow(rules, held, to); objects && (len(own) == 0 || ceiling.Verdict <= d.Verdict) {
+		return ceiling
+	}
+	return d
 }
 
 // Flows reports whether all that the agent has read may go to a URL's site unasked.
@@ -63,6 +73,7 @@ func (g *Guard) heldBack(ctx context.Context, rules *policies.Rules, read []poli
 		g.mu.Lock()
 		granted := g.flowGrants[allowed]
 		g.mu.Unlock()
+		granted = granted && !rules.TeamFlow(source, to).Team
 		if !granted && !gestureOf(ctx).covers(allowed) && g.IsMarked(source) {
 			held = append(held, source)
 		}
@@ -81,14 +92,14 @@ func (g *Guard) checkFlow(ctx context.Context, p *Permit) error {
 		if p.held = g.heldBack(ctx, p.rules, p.read, to); len(p.held) == 0 {
 			break
 		}
-		if p.rules.Policy.Network.Unlisted != policies.Ask {
-			p.decision.Verdict, p.decision.Rule = policies.Deny, p.flowRule()
+		if p.flow = decideHeld(p.rules, p.held, to); p.flow.Verdict != policies.Ask {
+			p.decision.Verdict, p.decision.Rule = policies.Deny, p.flow.Rule
 			return fault.New(fault.Denied, `%s is denied by %s: data from %s may not go to %s, and with unlisted = "deny" nobody is asked. %s`,
-				p.subject(), p.flowRule(), p.heldTitles(), p.rules.DestinationTitle(to), p.flowAdvice(to))
+				p.subject(), p.flow.Rule, p.heldTitles(), p.rules.DestinationTitle(to), p.flowAdvice(to))
 		}
 		noteWait(ctx)
 		if err := g.askFlow(ctx, p, to); err != nil {
-			p.decision.Verdict, p.decision.Rule = policies.Ask, p.flowRule()
+			p.decision.Verdict, p.decision.Rule = policies.Ask, p.flow.Rule
 			return err
 		}
 		if p.decision.Verdict == policies.Deny {
@@ -140,7 +151,7 @@ func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination)
 func (g *Guard) allowFlow(ctx context.Context, p *Permit, to policies.Destination, question Question, answer Answer) {
 	p.approval, p.answer, p.flowApproval = Once, answer, Once
 	if p.decision.Verdict == policies.Allow {
-		p.decision.Verdict, p.decision.Rule = policies.Ask, p.flowRule()
+		p.decision.Verdict, p.decision.Rule = policies.Ask, p.flow.Rule
 	}
 	gestureOf(ctx).note(p, to)
 	if answer.Scope == Once || !slices.Contains(question.Scopes, answer.Scope) {
@@ -161,12 +172,12 @@ func (g *Guard) allowFlow(ctx context.Context, p *Permit, to policies.Destinatio
 
 func (g *Guard) unattendedFlow(p *Permit, to policies.Destination, cause error) error {
 	for _, source := range p.held {
-		if table := p.rules.SharingTable(source); table != nil {
+		if table := p.rules.SharingTable(source); table != nil && !p.flow.Team {
 			g.Allowance.noteMissing(fmt.Sprintf("add %s to share_with under [%s]", quoted(to.ShareWith()), strings.Join(table, ".")))
 		}
 	}
 	return fault.New(fault.Denied, "%s could take data from %s to %s, which needs the person's approval under %s, and %s. %s",
-		p.subject(), p.heldTitles(), p.rules.DestinationTitle(to), p.flowRule(), fault.From(cause, fault.Denied).Message, p.flowAdvice(to))
+		p.subject(), p.heldTitles(), p.rules.DestinationTitle(to), p.flow.Rule, fault.From(cause, fault.Denied).Message, p.flowAdvice(to))
 }
 
 func (p *Permit) flowQuestion(to policies.Destination) Question {
@@ -183,18 +194,19 @@ func (p *Permit) flowQuestion(to policies.Destination) Question {
 	if always {
 		q.Scopes = append(q.Scopes, Always)
 	}
+	if q.Team = q.Team || p.flow.Team; q.Team {
+		q.Scopes, q.Grant = []Scope{Once}, ""
+	}
 	reason := "the agent has read private data, and any of it could be in this"
 	if p.decision.Verdict == policies.Ask {
-		q.Rule, q.Reason = p.flowRule()+"; "+q.Rule, reason+"; also, "+q.Reason
+		q.Rule, q.Reason = p.flow.Rule+"; "+q.Rule, reason+"; also, "+q.Reason
 	} else {
-		q.Rule, q.Reason = p.flowRule(), reason
+		q.Rule, q.Reason = p.flow.Rule, reason
 	}
 	return q
 }
 
-// flowRule names the lists that lack the destination.
-func (p *Permit) flowRule() string { return sharingRule(p.rules, p.held) }
-
+// sharingRule names the lists that lack the destination.
 func sharingRule(rules *policies.Rules, held []policies.Source) string {
 	var lists []string
 	for _, source := range held {
@@ -204,6 +216,9 @@ func sharingRule(rules *policies.Rules, held []policies.Source) string {
 }
 
 func (p *Permit) flowAdvice(to policies.Destination) string {
+	if p.flow.Team {
+		return "That list is the team's, and only its administrator can add to it. For a new conversation, the person can run `gatehouse marks clear`"
+	}
 	return p.guard.Mask(fmt.Sprintf("The person can add %s to that share_with, or run `gatehouse marks clear` for a new conversation", quoted(to.ShareWith())))
 }
 

@@ -67,10 +67,10 @@ func (m meter) words(amount int64) string {
 
 // TimeLeft returns how long the task may run before it needs the person's leave.
 func (g *Guard) TimeLeft() time.Duration {
-	limits := g.Rules().Policy.Limits
+	rules := g.Rules()
 	g.Allowance.mu.Lock()
 	defer g.Allowance.mu.Unlock()
-	return time.Duration(g.Allowance.left(meterTime, limits))
+	return time.Duration(g.Allowance.left(meterTime, rules))
 }
 
 // CheckTime returns nil if the task has time left, or the person gives it more.
@@ -89,7 +89,7 @@ func (g *Guard) within(ctx context.Context, m meter) error { return g.spend(ctx,
 
 // spend charges the costs, asking the person wherever one does not fit.
 func (g *Guard) spend(ctx context.Context, costs ...cost) error {
-	if _, fits := g.Allowance.take(g.Rules().Policy.Limits, costs); fits {
+	if _, fits := g.Allowance.take(g.Rules(), costs); fits {
 		return nil
 	}
 	noteWait(ctx)
@@ -99,12 +99,12 @@ func (g *Guard) spend(ctx context.Context, costs ...cost) error {
 	}
 	defer g.limitTurn.free()
 	for {
-		limits := g.Rules().Policy.Limits
-		short, fits := g.Allowance.take(limits, costs)
+		rules := g.Rules()
+		short, fits := g.Allowance.take(rules, costs)
 		if fits {
 			return nil
 		}
-		if err := g.raise(ctx, short, short.meter.limit(limits)); err != nil {
+		if err := g.raise(ctx, short, rules); err != nil {
 			return err
 		}
 	}
@@ -112,8 +112,12 @@ func (g *Guard) spend(ctx context.Context, costs ...cost) error {
 
 // raise asks the person for as much again as the limit, or for what the action
 // needs if that is more.
-func (g *Guard) raise(ctx context.Context, short shortfall, limit int64) error {
+func (g *Guard) raise(ctx context.Context, short shortfall, rules *policies.Rules) error {
 	m := short.meter
+	limit, ceiling, allowed := m.limit(rules.Policy.Limits), m.ceiling(rules), short.used+short.amount-short.lacking
+	if allowed+short.lacking > ceiling {
+		return fault.New(fault.Limit, "this would take the task past its limit of %s (%s). %s", m.words(ceiling), policies.TeamPrefix+m.key(), pastTeam)
+	}
 	reached := fmt.Sprintf("this task has reached its limit of %s (%s)", m.words(limit), m.key())
 	if short.amount > 1 {
 		reached = fmt.Sprintf("this request would take the task past its limit of %s (%s)", m.words(limit), m.key())
@@ -122,14 +126,15 @@ func (g *Guard) raise(ctx context.Context, short shortfall, limit int64) error {
 	if short.closed {
 		return refused
 	}
-	more := max(limit, short.lacking)
+	more := min(max(limit, short.lacking), ceiling-allowed)
 	answer, err := g.ask(ctx, Question{
 		Kind:    KindLimit,
 		Summary: fmt.Sprintf("Let the task go on for another %s", m.words(more)),
 		Rule:    m.key(),
 		Reason:  fmt.Sprintf("%s; so far: %s", reached, m.words(short.used)),
 		Scopes:  []Scope{Once},
-		Limit:   &LimitQuestion{Unit: Unit(m), Used: short.used, Allowed: short.used + short.amount - short.lacking, Next: short.amount, Extra: more},
+		Team:    more == ceiling-allowed,
+		Limit:   &LimitQuestion{Unit: Unit(m), Used: short.used, Allowed: allowed, Next: short.amount, Extra: more},
 	})
 	switch {
 	case fault.Is(err, fault.Denied):

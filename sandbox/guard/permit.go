@@ -28,6 +28,7 @@ type Permit struct {
 	// of that which may not go where the action does. reads is what it will read.
 	read, held   []policies.Source
 	reads        *policies.Source
+	flow         policies.Decision // on what is held
 	flowApproval Scope
 
 	signs []Sign // that it has raised, for its own question
@@ -91,9 +92,12 @@ func (p *Permit) decide(rules *policies.Rules) {
 		}
 		p.decision = rules.Decide(p.request)
 	case p.action.Use != nil:
-		p.decision = p.action.Use.Decision
+		p.decision = rules.Judge(p.action.Use.Decision)
 	default:
 		p.decision = policies.Decision{Rule: "the guard", Reason: "it names no request and no tool"}
+	}
+	if p.decision.Team && p.approval != Once {
+		p.approval = "" // a wider yes is from before the team's rule
 	}
 }
 

@@ -59,6 +59,8 @@ type Question struct {
 	Cost     *CostQuestion  `json:"cost,omitempty"`
 	Rule     string         `json:"rule,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
+	// Team is set if a rule of the team's asks, or its ceiling bounds what a yes adds. Only Once is then offered.
+	Team bool `json:"team,omitempty"`
 	// Detail is a longer text to judge by, such as a diff.
 	Detail string `json:"detail,omitempty"`
 	// Signs are the signs of a hijack that the person has not seen yet.

@@ -32,6 +32,7 @@ type actionRow struct {
 	Decision string      `json:"decision"`
 	Rule     string      `json:"rule"`
 
+	Team           bool   `json:"team,omitempty"` // the rule is the team's
 	Write          bool   `json:"write,omitempty"`
 	PureQuery      bool   `json:"pure_query,omitempty"`
 	RedirectedFrom string `json:"redirected_from,omitempty"`
@@ -94,7 +95,7 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	row = &actionRow{
 		Action: p.number, Decision: p.decision.Verdict.String(), Rule: p.decision.Rule,
 		Write: p.decision.Write, Approval: p.approval, Flow: p.held, FlowApproval: p.flowApproval,
-		Reserved: p.reservation.Amount,
+		Reserved: p.reservation.Amount, Team: policies.IsTeamRule(p.decision.Rule),
 	}
 	if refusal != nil {
 		row.Refused, row.Reason = refusal.Code, g.recorded(refusal.Message)
@@ -160,7 +161,7 @@ func (p *Permit) outcomeRow(outcome Outcome) (rowType string, row *outcomeRow) {
 // Refuse records a request that was turned away before it could be decided,
 // such as one whose URL cannot be parsed.
 func (g *Guard) Refuse(method, url string, err error) {
-	if g.Allowance.over(meterRefusals, g.Rules().Policy.Limits) {
+	if g.Allowance.over(meterRefusals, g.Rules()) {
 		return
 	}
 	g.Allowance.count(meterRefusals, 1)

@@ -12,7 +12,7 @@ import (
 
 // question words what the person is asked about an action.
 func (p *Permit) question(wider grant) Question {
-	q := Question{Rule: p.decision.Rule, Reason: p.guard.Mask(p.decision.Reason), Scopes: []Scope{Once}}
+	q := Question{Rule: p.decision.Rule, Reason: p.guard.Mask(p.decision.Reason), Team: p.decision.Team, Scopes: []Scope{Once}}
 	if use := p.action.Use; use != nil {
 		q.Kind, q.Summary, q.Detail = cmp.Or(use.Kind, KindTool), use.Summary, p.guard.Mask(use.Detail)
 		q.Files, q.Human, q.Tool, q.Subject = use.Files, use.Human, use.Tool, use.Subject
