@@ -209,7 +209,7 @@ func TestEveryFieldIsClassified(t *testing.T) {
 		}
 		walk(kind, "", known)
 	}
-	check(reflect.TypeFor[Policy](), policyWidenCases, "Hash", "Tests", "file", "text")
+	check(reflect.TypeFor[Policy](), policyWidenCases, "Hash", "Tests", "file", "text", "Tools.team")
 	check(reflect.TypeFor[Service](), serviceWidenCases, "Hash", "Name", "Title", "BuiltIn", "Extends", "Operations", "RateLimit")
 	check(reflect.TypeFor[Settings](), settingsWidenCases, "Hash", "Model.Context", "Theme")
 }
