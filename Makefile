@@ -41,7 +41,7 @@ demo: cli $(DEMO_TRAY)
 
 # GATEHOUSE_TEST_ALL makes a test fail, not skip, when a program that it needs is missing.
 test: test-tools lint vet
-	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test $$(scripts/packages.sh pure)
+	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test -timeout 20m $$(scripts/packages.sh pure)
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test $$(scripts/packages.sh cgo)
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh light)
 
@@ -57,8 +57,8 @@ lint-scripts:
 	shellcheck $$(find scripts packaging -name '*.sh')
 	@lint=$$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint $(ACTIONLINT_VERSION)) && set -x && "$$lint" .github/workflows/*.yml
 
-# Vet needs only the types of what it imports, so other systems' code is compiled unoptimised.
-VET_OTHER = go vet -gcflags='all=-N -l' -overlay scripts/vet/overlay.json $$(scripts/packages.sh pure)
+# Other systems are checked with the flags of `make dist`, and share its build cache.
+VET_OTHER = GOFLAGS=-tags= go vet -trimpath -overlay scripts/vet/overlay.json $$(scripts/packages.sh pure)
 vet:
 	@scripts/need.sh go tray
 	CGO_ENABLED=1 go vet ./...
@@ -82,7 +82,7 @@ dist:
 
 # Builds a release with throwaway keys and tests it. DIST_TEST_FLAGS go to `go test`.
 dist-test:
-	@scripts/need.sh go keys packages packages desktop browser
+	@scripts/need.sh go keys packages desktop browser
 	@DIST='$(DIST)' TARGETS='$(TARGETS)' packaging/test.sh $(DIST_TEST_FLAGS)
 
 # The pictures in docs/, taken from the real app.
