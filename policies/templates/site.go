@@ -3,9 +3,7 @@ package templates
 import (
 	"errors"
 	"fmt"
-	"net"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"gatehouse/internal/say"
@@ -40,10 +38,14 @@ func (t Template) readSite(o Options) (site, error) {
 	case t.local && !isLocal(u):
 		return site{}, errors.New(say.Text("%s is not a local address. For a public site, choose the template for a signed-in site.", u.Origin()))
 	}
+	host := u.Hostname()
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
 	s := site{
 		Origin: u.Origin(), Socket: "ws" + strings.TrimPrefix(u.Origin(), "http"), Local: isLocal(u),
-		Host:      net.JoinHostPort(u.Hostname(), strconv.Itoa(u.Port())),
-		OtherPort: u.Scheme() + "://" + net.JoinHostPort(u.Hostname(), strconv.Itoa(u.Port()%65535+1)),
+		Host:      fmt.Sprintf("%s:%d", host, u.Port()),
+		OtherPort: fmt.Sprintf("%s://%s:%d", u.Scheme(), host, u.Port()%65535+1),
 		Login:     strings.ToLower(o.Name),
 	}
 	if _, numeric := u.Addr(); !numeric && !s.Local && u.Site() == u.Origin() {
