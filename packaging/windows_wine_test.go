@@ -34,16 +34,18 @@ func newWine(t *testing.T) *wine {
 		"WINEDLLOVERRIDES=mscoree=;mshtml=;winemenubuilder.exe=", `GATEHOUSE_HOME=C:\home`,
 	}}
 	w.check(exec.Command("sh", "../scripts/need.sh", "mingw", "msi", "wine").Run())
-	// The server, which is this prefix's alone, stays up between commands.
-	t.Cleanup(func() {
-		w.host("", "wineserver", "--kill")
-		w.host("", "wineserver", "--wait")
-	})
-	w.host("", "wineserver", "--persistent=300")
+	t.Cleanup(w.shutDown)
+	w.host("", "wineserver", "--persistent=300") // so that no command waits for Wine to start
 	if said, exit := w.host("", "sh", "windows/wine/prepare.sh"); exit != 0 {
 		t.Fatalf("prepare.sh exited with %d:\n%s", exit, said)
 	}
 	return w
+}
+
+// shutDown ends the server and the programs of this prefix alone.
+func (w *wine) shutDown() {
+	w.host("", "wineserver", "--kill")
+	w.host("", "wineserver", "--wait")
 }
 
 func (w *wine) check(err error) {
