@@ -3,7 +3,6 @@ package policies
 import (
 	"cmp"
 	"errors"
-	"net"
 	"net/netip"
 	"net/url"
 	"strconv"
@@ -69,7 +68,11 @@ func (a *LedgerAddress) readOptions(options url.Values) error {
 
 // Origin names the server, to which the password is tied.
 func (a LedgerAddress) Origin() string {
-	return "postgres://" + net.JoinHostPort(a.Host, strconv.Itoa(int(a.Port)))
+	host := a.Host
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	return "postgres://" + host + ":" + strconv.Itoa(int(a.Port))
 }
 
 // PasswordService describes the ledger's password to the vault.
