@@ -26,7 +26,8 @@ func KindOf(data []byte) Kind {
 		return ServiceKind
 	}
 	if top.has("model") || top.has("journal") || top.has("window") || len(top.table("ask").keys) > 0 ||
-		top.table("network").has("proxy") || top.table("cost").has("global") || top.table("browser").has("path") {
+		top.table("network").has("proxy") || slices.ContainsFunc([]string{"global", "ledger", "member", "fleet"}, top.table("cost").has) ||
+		top.table("browser").has("path") {
 		return SettingsKind
 	}
 	return PolicyKind
