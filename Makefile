@@ -58,12 +58,12 @@ lint-scripts:
 	@lint=$$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint $(ACTIONLINT_VERSION)) && set -x && "$$lint" .github/workflows/*.yml
 
 # Other systems are checked with the flags of `make dist`, and share its build cache.
-VET_OTHER = GOFLAGS=-tags= go vet -trimpath -overlay scripts/vet/overlay.json $$(scripts/packages.sh pure)
+VET_OTHER = GOFLAGS=-tags= go vet -trimpath -overlay scripts/vet/overlay.json
 vet:
 	@scripts/need.sh go tray
 	CGO_ENABLED=1 go vet ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(VET_OTHER)
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(VET_OTHER)
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(VET_OTHER) $$(scripts/packages.sh pure)
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(VET_OTHER) $$(scripts/packages.sh headless)
 
 # The race detector on the packages that `make test` leaves out of it for time.
 race: test-tools
