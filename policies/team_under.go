@@ -56,8 +56,12 @@ func (s *Settings) Under(t *Team) *Settings {
 	return &both
 }
 
-// Judge takes a tool's decision that was made by r.Policy, and names the team if the ceiling is what decided.
+// Judge takes a tool's decision, tightens it if the policy has been narrowed since, and
+// names the team if the ceiling is what decided.
 func (r *Rules) Judge(d Decision) Decision {
+	if now, known := r.Policy.verdictOf(d.Rule); known && now < d.Verdict {
+		d.Verdict, d.Reason = now, "the policy changed meanwhile"
+	}
 	t := r.Team
 	switch {
 	case t == nil || d.Team:
@@ -68,14 +72,25 @@ func (r *Rules) Judge(d Decision) Decision {
 		d.Reason += ". Of its programs, only those run whose hashes the team's policy lists"
 		return d
 	}
-	ceiling, known := map[string]Verdict{
-		"browser.evaluate": t.Policy.Browser.Evaluate, "browser.uploads": t.Policy.Browser.Uploads, "files.export": t.Policy.Files.Export,
-	}[d.Rule]
+	ceiling, known := t.Policy.verdictOf(d.Rule)
 	if !known || ceiling == Allow || d.Verdict < ceiling {
 		return d
 	}
 	d.Verdict = ceiling
 	return t.own(d, "this comes under "+d.Rule)
+}
+
+// verdictOf returns the value of a key that decides a tool's action.
+func (p *Policy) verdictOf(key string) (verdict Verdict, known bool) {
+	switch key {
+	case "browser.evaluate":
+		return p.Browser.Evaluate, true
+	case "browser.uploads":
+		return p.Browser.Uploads, true
+	case "files.export":
+		return p.Files.Export, true
+	}
+	return Deny, false
 }
 
 // deniesTool is Tools.Denies for the team, which may be nil.

@@ -38,7 +38,7 @@ func (s *Space) Export(ctx context.Context, paths []string) ([]guard.ShownFile, 
 	permit, err := s.guard.Authorize(ctx, guard.Action{Use: &guard.Use{
 		Tool: "file_export", Kind: guard.KindExport, Decision: decision, Summary: planned.summary(), Subject: planned.dir, Files: planned.shown(), Detail: planned.detail(),
 	}})
-	if fault.Is(err, fault.Denied) && decision.Verdict == policies.Ask && !s.reopened {
+	if fault.Is(err, fault.Denied) && decision.Verdict == policies.Ask && !s.reopened && s.policy().Files.Export != policies.Deny {
 		return nil, unattended(err, policy, decision)
 	} else if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ type consent struct {
 	flow bool
 	// request is zero unless the question is about a request.
 	request policies.Request
+	use     *Use // nil unless it is about a tool's action
 }
 
 // errSettled withdraws a question that the answer to another has settled.
@@ -47,7 +48,7 @@ func (p *Permit) inheritYes() {
 // rules have come to allow it.
 func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
 	for {
-		c := &consent{matter: p.matter(), grant: p.grant(), request: p.request}
+		c := &consent{matter: p.matter(), grant: p.grant(), request: p.request, use: p.action.Use}
 		settled, err := g.tryConsent(ctx, p, c)
 		if !settled {
 			return err

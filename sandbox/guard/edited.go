@@ -5,10 +5,15 @@ import (
 	"gatehouse/sandbox/fault"
 )
 
-// Reconsider withdraws the waiting questions about requests that the rules have come to deny.
+// Reconsider withdraws the waiting questions about what the rules have come to deny.
 func (g *Guard) Reconsider() {
 	rules := g.Rules()
-	g.settle(func(c *consent) bool { return c.request.URL != nil && rules.Decide(c.request).Verdict == policies.Deny })
+	g.settle(func(c *consent) bool {
+		if c.request.URL != nil {
+			return rules.Decide(c.request).Verdict == policies.Deny
+		}
+		return c.use != nil && rules.Judge(c.use.Decision).Verdict == policies.Deny
+	})
 }
 
 // Revoked returns an error if an edit has made the rules stricter about the permit's request.

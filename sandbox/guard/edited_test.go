@@ -2,9 +2,11 @@ package guard_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
 )
@@ -23,6 +25,25 @@ func TestAnEditJustBeforeAQuestionIsNotMissed(t *testing.T) {
 		}
 		if got := r.try(action); got != want || (len(r.questions) == 0) != (want == fault.Denied) {
 			t.Errorf("a deny of %s gave %q after %d questions", host, got, len(r.questions))
+		}
+	}
+}
+
+func TestAYesToAToolDoesNotOutliveADeny(t *testing.T) {
+	for _, rule := range []string{"browser.evaluate", "browser.uploads", "files.export"} {
+		table, key, _ := strings.Cut(rule, ".")
+		for edit, want := range map[string]fault.Code{"deny": fault.Denied, "ask": ""} {
+			r, withdrawn := newRig(t, "", guard.Allow), false
+			r.person = func(ctx context.Context, _ guard.Question) (guard.Answer, error) {
+				r.load(t, fmt.Sprintf("%s[%s]\n%s = %q", basePolicy, table, key, edit))
+				r.Reconsider()
+				withdrawn = ctx.Err() != nil
+				return guard.Answer{Choice: guard.Allow}, nil // as a click may, at that very moment
+			}
+			got := r.try(guard.Action{Use: &guard.Use{Tool: "tool", Decision: policies.Decision{Verdict: policies.Ask, Rule: rule}}})
+			if got != want || withdrawn != (want == fault.Denied) {
+				t.Errorf("%s = %s gave %q; withdrawn: %v", rule, edit, got, withdrawn)
+			}
 		}
 	}
 }
