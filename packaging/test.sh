@@ -5,11 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 keys=$(mktemp -d)
-finish() {
-	gpgconf --homedir "$keys" --kill all || true
-	rm -rf "$keys"
-}
-trap finish EXIT
+trap 'gpgconf --homedir "$keys" --kill all || true; rm -rf "$keys"' EXIT
 trap 'exit 130' INT TERM
 
 # No real key may sign a test, and no test may call a time-stamping or notarizing service.
