@@ -4,7 +4,7 @@ VERSION ?= $(shell test -e .git && git describe --tags --always --dirty 2>/dev/n
 LDFLAGS := -s -w $(if $(VERSION),-X gatehouse/internal/version.Version=$(VERSION))
 EXE     := $(shell go env GOEXE 2>/dev/null)
 
-LINT_VERSION := 2.15.0
+LINT_VERSION := 2.12.2
 ACTIONLINT_VERSION := 1.7.12
 
 # macOS and Windows always have a display, unless one is logged in from afar.
@@ -50,12 +50,12 @@ test-tools:
 
 lint: lint-scripts
 	@scripts/need.sh go tray
-	@lint=$$(scripts/tool.sh github.com/golangci/golangci-lint/v2/cmd/golangci-lint $(LINT_VERSION)) && set -x && CGO_ENABLED=1 "$$lint" run ./...
+	@lint=$$(scripts/tool.sh github.com/golangci/golangci-lint/v2/cmd/golangci-lint $(LINT_VERSION) prebuilt) && set -x && CGO_ENABLED=1 "$$lint" run ./...
 
 lint-scripts:
 	@scripts/need.sh go shellcheck
 	shellcheck $$(find scripts packaging -name '*.sh')
-	@lint=$$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint $(ACTIONLINT_VERSION)) && set -x && "$$lint" .github/workflows/*.yml
+	@lint=$$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint $(ACTIONLINT_VERSION) prebuilt) && set -x && "$$lint" .github/workflows/*.yml
 
 # Other systems are checked with the flags of `make dist`, and share its build cache.
 VET_OTHER = GOFLAGS=-tags= go vet -trimpath -overlay scripts/vet/overlay.json

@@ -178,8 +178,8 @@ func readPin(t *table) (hash string) {
 	return hash
 }
 
-func (tools *Tools) read(t *table) {
-	list(t, "deny", "tool", &tools.Deny, matching(toolSyntax, `write a name such as "fetch" or "browser_*"`))
+func (t *Tools) read(from *table) {
+	list(from, "deny", "tool", &t.Deny, matching(toolSyntax, `write a name such as "fetch" or "browser_*"`))
 }
 
 func (l *Limits) read(t *table) {

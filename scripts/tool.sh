@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: tool.sh PACKAGE VERSION
-# Prints the path of a Go program at that version, building it into .tools/ if there is none:
+# Usage: tool.sh PACKAGE VERSION [prebuilt]
+# Prints the path of a Go program at that version, putting it into .tools/ if there is none:
 #   tool.sh github.com/rhysd/actionlint/cmd/actionlint 1.7.12
 set -eu
 package=$1
@@ -21,6 +21,18 @@ for tool in "$tools/$name" "$name" "$(go env GOPATH)/bin/$name"; do
 	fi
 done
 
-echo "Installing $name $version into .tools/. This may take a few minutes, once." >&2
+# Where micromamba is at hand, conda-forge's build takes seconds in place of minutes. It is not for
+# a program whose output goes into a release, since another compiler's build may write other bytes.
+prefix=$tools/$name-$version
+if [ "${3-}" = prebuilt ] && [ ! -x "$prefix/bin/$name" ] && command -v micromamba >/dev/null; then
+	echo "Installing $name $version from conda-forge into .tools/." >&2
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$name==$version" >&2 || rm -rf "$prefix"
+fi
+if [ -x "$prefix/bin/$name" ]; then
+	echo "$prefix/bin/$name"
+	exit
+fi
+
+echo "Building $name $version into .tools/. This may take a few minutes, once." >&2
 CGO_ENABLED=0 GOOS='' GOARCH='' GOBIN=$tools go install "$package@v$version" >&2
 echo "$tools/$name"
