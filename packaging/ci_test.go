@@ -69,8 +69,8 @@ func TestWorkflowSignsOneList(t *testing.T) {
 	if said, err := j.run(private, key.String(), "echo"); err != nil || !strings.Contains(said, "a b.dmg --key "+key.String()) || j.made("SHA256SUMS") != list {
 		t.Fatalf("with keys: %v, %s", err, said)
 	}
-	if err := signature.Verify(key, strings.NewReader(list), []byte(j.made("SHA256SUMS.minisig"))); err != nil {
-		t.Error(err)
+	if comment, err := signature.VerifiedComment(key, strings.NewReader(list), []byte(j.made("SHA256SUMS.minisig"))); err != nil || signature.NamedFile(comment) != checksumsName {
+		t.Errorf("the signature: %q, %v", comment, err)
 	}
 	if _, err := j.run(private, key.String(), "false"); err == nil {
 		t.Error("a file that did not verify was let through")

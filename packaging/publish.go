@@ -9,26 +9,37 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"gatehouse/internal/signature"
 )
 
 const checksumsName = "SHA256SUMS"
 
-// stage returns an empty folder beside dist. Since it will take dist's place, dist must hold nothing but a release.
-func stage(dist string) (string, error) {
-	entries, err := os.ReadDir(dist)
+var releaseFile = regexp.MustCompile(`^(gatehouse[-_].+\.(tar\.gz|zip|msi|deb|rpm|dmg)|SHA256SUMS(-unsigned|\.minisig)?|\.DS_Store)$`)
+
+// holdsOnlyARelease is asked before a folder is deleted. A key such as gatehouse.key may have no other copy.
+func holdsOnlyARelease(folder string) error {
+	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return err
 	}
 	for _, entry := range entries {
-		name := entry.Name()
-		ours := strings.HasPrefix(name, "gatehouse") || strings.HasPrefix(name, checksumsName) || name == ".DS_Store"
-		if !ours || entry.IsDir() {
-			return "", fmt.Errorf("a release replaces all of %s, but %q there is no part of one. Move it away", dist, name)
+		if entry.IsDir() || !releaseFile.MatchString(entry.Name()) {
+			return fmt.Errorf("a release replaces all of %s, but %q there is no part of one. Move it away", folder, entry.Name())
 		}
 	}
+	return nil
+}
+
+// stage returns an empty folder beside dist, which will take its place.
+func stage(dist string) (string, error) {
 	out := dist + ".partial"
+	if err := errors.Join(holdsOnlyARelease(dist), holdsOnlyARelease(out)); err != nil {
+		return "", err
+	}
 	if err := os.RemoveAll(out); err != nil {
 		return "", err
 	}
@@ -46,13 +57,17 @@ func (r *release) publish(report io.Writer) error {
 		return err
 	}
 	if r.signsChecksums() {
-		signed, err := r.sign(bytes.NewReader(sums), "Gatehouse "+r.version.String())
+		signed, err := r.sign(bytes.NewReader(sums), signature.Naming("Gatehouse "+r.version.String(), list))
 		if err != nil {
 			return err
 		}
 		if err := os.WriteFile(list+".minisig", signed, 0o644); err != nil {
 			return err
 		}
+	}
+	// Again, for the build took minutes.
+	if err := holdsOnlyARelease(r.dist); err != nil {
+		return err
 	}
 	if err := os.RemoveAll(r.dist); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,7 +50,7 @@ func TestAReleaseReplacesTheLastAndSaysWhatIsSigned(t *testing.T) {
 	}
 	list := filepath.Join(dist, "SHA256SUMS")
 	comment, err := signature.VerifiedComment(key, strings.NewReader(contentOf(t, list)), []byte(contentOf(t, list+".minisig")))
-	if err != nil || comment != "Gatehouse 1.2.3" {
+	if err != nil || comment != "Gatehouse 1.2.3 file:SHA256SUMS" {
 		t.Errorf("the signature: %q, %v", comment, err)
 	}
 
@@ -69,12 +70,27 @@ func TestAReleaseReplacesTheLastAndSaysWhatIsSigned(t *testing.T) {
 }
 
 func TestAFolderOfOtherFilesIsNotReplaced(t *testing.T) {
-	for _, name := range []string{"notes.txt", "gatehouse/main.go"} {
-		dist := t.TempDir()
-		mine := putFile(t, filepath.Join(dist, name), "mine")
-		if _, err := stage(dist); err == nil || contentOf(t, mine) != "mine" {
+	for _, name := range []string{"dist/notes.txt", "dist/gatehouse-1.zip/main.go", "dist/gatehouse.key", "dist/gatehouse-tray", "dist.partial/notes.txt"} {
+		folder := t.TempDir()
+		mine := putFile(t, filepath.Join(folder, name), "mine")
+		if _, err := stage(filepath.Join(folder, "dist")); err == nil || contentOf(t, mine) != "mine" {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+	r := &release{out: t.TempDir(), dist: t.TempDir()}
+	mine := putFile(t, filepath.Join(r.dist, "notes.txt"), "mine")
+	if err := r.publish(io.Discard); err == nil || contentOf(t, mine) != "mine" {
+		t.Errorf("a file that came during the build: %v", err)
+	}
+}
+
+func TestToolsAreNotGivenThePasswords(t *testing.T) {
+	t.Setenv(minisignPasswordVariable, "sesame")
+	t.Setenv(openPGPPasswordVariable, "sesame")
+	t.Setenv("OTHER", "kept")
+	environment := strings.Join(new(release).command("tool").Env, "\n")
+	if strings.Contains(environment, "=sesame") || !strings.Contains(environment, "OTHER=kept") {
+		t.Error("a tool's environment has a password, or lacks the rest")
 	}
 }
 

@@ -35,7 +35,7 @@ func (d download) expect(want bool, name, state string) {
 	if got := d.accepts(exec.Command(d.gatehouse, "verify", name, "--key", d.key)); got != want {
 		d.Errorf("%s, %s: gatehouse verify accepts it: %t", name, state, got)
 	}
-	byHand := exec.Command("sh", "-c", `minisign -V -p "$1" -m SHA256SUMS && grep -F "  $2" SHA256SUMS | sha256sum -c -`, "sh", d.key, name)
+	byHand := exec.Command("sh", "-c", `minisign -V -p "$1" -m SHA256SUMS && grep -Fx "$(sha256sum "$2")" SHA256SUMS`, "sh", d.key, name)
 	if got := d.accepts(byHand); got != want {
 		d.Errorf("%s, %s: minisign and sha256sum accept it: %t", name, state, got)
 	}

@@ -49,7 +49,8 @@ func Sign(path, keyPath string, askPassword func() (string, error)) (Signed, err
 		return Signed{}, err
 	}
 	done.KeyID = signature.ID(signature.Public(key))
-	text, err := signature.Sign(key, bytes.NewReader(data), fmt.Sprintf("gatehouse team policy serial:%d sha256:%s", team.Serial, team.Hash))
+	comment := fmt.Sprintf("gatehouse team policy serial:%d sha256:%s", team.Serial, team.Hash)
+	text, err := signature.Sign(key, bytes.NewReader(data), signature.Naming(comment, path))
 	if err == nil {
 		err = atomicfile.Write(done.File, text)
 	}

@@ -51,7 +51,7 @@ func File(path string, key signature.PublicKey, sums string) (Result, error) {
 		return byList(file, key, sums)
 	}
 	if exists(path + signature.Extension) {
-		return signed(path, file, key)
+		return byOwnSignature(file, key)
 	}
 	if sums = filepath.Join(filepath.Dir(path), sumsName); exists(sums) {
 		return byList(file, key, sums)
@@ -87,6 +87,16 @@ func signed(path string, content io.Reader, key signature.PublicKey) (Result, er
 	}
 	result.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	return result, nil
+}
+
+// byOwnSignature minds the name in the comment. Or else anything that the key ever
+// signed, such as the list of a release, would pass under an installer's name.
+func byOwnSignature(file *os.File, key signature.PublicKey) (Result, error) {
+	result, err := signed(file.Name(), file, key)
+	if name := signature.NamedFile(result.Comment); name != "" && !strings.EqualFold(name, filepath.Base(file.Name())) {
+		return Result{}, fail(Renamed, "%s was signed under another name. If you meant to get %s, give it and its signature that name and verify again.", file.Name(), name)
+	}
+	return result, err
 }
 
 func byList(file *os.File, key signature.PublicKey, list string) (Result, error) {

@@ -143,6 +143,22 @@ func TestCauses(t *testing.T) {
 	}
 }
 
+func TestASignedFileDoesNotPassUnderAnotherName(t *testing.T) {
+	key := release(t)
+	for _, comment := range []string{signature.Naming("Gatehouse 1", "dist/a b.deb"), "timestamp:1\tfile:a b.deb\thashed"} {
+		made, err := signature.Sign(key, strings.NewReader(content), comment)
+		must(t, err)
+		for name, passes := range map[string]bool{"a b.deb": true, "app.deb": false, "a": false} {
+			write(t, name, content)
+			write(t, name+signature.Extension, string(made))
+			_, err := File("./"+name, signature.Public(key), "")
+			if failure, _ := errors.AsType[*Failure](err); passes && err != nil || !passes && (failure == nil || failure.Cause != Renamed) {
+				t.Errorf("%s with the comment %q: %v", name, comment, err)
+			}
+		}
+	}
+}
+
 func TestFoldersAndHugeListsAreRefused(t *testing.T) {
 	key := signature.Public(release(t))
 	if _, err := File(".", key, ""); !errors.Is(err, textfile.ErrNotRegular) {

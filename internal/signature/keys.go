@@ -80,6 +80,9 @@ func ParsePublicKey(data []byte) (PublicKey, error) {
 // nil, only if the key is encrypted.
 func ReadPrivateKey(path string, askPassword func() (string, error)) (PrivateKey, error) {
 	data, err := textfile.Read(path, MaxSize)
+	if _, unread := errors.AsType[*fs.PathError](err); unread && looksLikeKey(path) {
+		return PrivateKey{}, errors.New("give the path of the private key's file, not the key itself")
+	}
 	if err != nil {
 		return PrivateKey{}, err
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"aead.dev/minisign"
@@ -72,6 +74,19 @@ func VerifiedComment(key PublicKey, message io.Reader, signature []byte) (string
 		return "", ErrChanged
 	}
 	return parsed.TrustedComment, nil
+}
+
+// Naming returns a trusted comment that also says which file was signed, as minisign's own does.
+func Naming(comment, path string) string { return comment + " file:" + filepath.Base(path) }
+
+var fileField = regexp.MustCompile(`(?:^|\s)file:([^\t]+)`)
+
+// NamedFile returns the name of the file that a trusted comment is for, or "" if it has none.
+func NamedFile(comment string) string {
+	if match := fileField.FindStringSubmatch(comment); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // clean undoes what an editor does to a key or a signature.

@@ -159,6 +159,24 @@ func TestWrongKeysAreNamedAndNotRepeated(t *testing.T) {
 	if _, err := ReadPrivateKey("our.pub", nil); !errors.Is(err, ErrNotPrivateKey) {
 		t.Errorf("a public key for a private one: %v", err)
 	}
+	line := keyLine([]byte(read(t, "our.key")))
+	for _, pasted := range []string{read(t, "our.key"), line} {
+		if _, err := ReadPrivateKey(pasted, nil); err == nil || strings.Contains(err.Error(), line[:20]) {
+			t.Errorf("a private key in the place of its path: %v", err)
+		}
+	}
+}
+
+func TestMinisignsOwnCommentNamesTheFile(t *testing.T) {
+	ours(t, "")
+	write(t, "a b.deb", message)
+	must(t, program(t, "", "-S", "-s", "our.key", "-m", "./a b.deb"))
+	key, err := ReadPublicKey("our.pub")
+	must(t, err)
+	comment, err := VerifiedComment(key, strings.NewReader(message), []byte(read(t, "a b.deb.minisig")))
+	if err != nil || NamedFile(comment) != "a b.deb" {
+		t.Errorf("%q names %q (%v)", comment, NamedFile(comment), err)
+	}
 }
 
 func TestACommentIsOneLine(t *testing.T) {

@@ -19,7 +19,7 @@ fi
 
 : "${DIST_MINISIGN_PUBLIC_KEY:?set it to the public key that your team has}"
 printf '%s\n' "$sums" >"$folder/SHA256SUMS"
-printf '%s\n' "${DIST_MINISIGN_PASSWORD:-}" | minisign -S -s "$DIST_MINISIGN_KEY" -t "$comment" -m "$folder/SHA256SUMS"
+printf '%s\n' "${DIST_MINISIGN_PASSWORD:-}" | minisign -S -s "$DIST_MINISIGN_KEY" -t "$comment file:SHA256SUMS" -m "$folder/SHA256SUMS"
 for file in "$folder"/*; do
 	case ${file##*/} in
 	SHA256SUMS*) ;;
