@@ -4,6 +4,7 @@ package main
 
 import (
 	"debug/buildinfo"
+	"debug/macho"
 	"encoding/json"
 	"path/filepath"
 	"runtime"
@@ -26,7 +27,7 @@ func TestTheCLIArchiveRunsAndListsWhatItHolds(t *testing.T) {
 	if said := runIn(t, folder, program, "version"); !strings.HasPrefix(said, "gatehouse "+built+" ") || !strings.Contains(archive, built) {
 		t.Errorf("%s says %q, and its SBOM %q", archive, said, built)
 	}
-	if signed := contentOf(t, filepath.Join(distFolder(t), "SHA256SUMS.minisig")); !strings.Contains(signed, "\ntrusted comment: Gatehouse "+built+"\n") {
+	if signed := contentOf(t, filepath.Join(distFolder(t), "SHA256SUMS.minisig")); !strings.Contains(signed, "\ntrusted comment: Gatehouse "+built+" ") {
 		t.Errorf("the signature does not name %s:\n%s", built, signed)
 	}
 
@@ -49,5 +50,23 @@ func TestTheCLIArchiveRunsAndListsWhatItHolds(t *testing.T) {
 	}
 	if strings.Contains(licenses, "GLFW") {
 		t.Error("the licences name GLFW, which only the tray app has")
+	}
+}
+
+func TestTheMacOSProgramsHaveAUUID(t *testing.T) {
+	const uuidCommand = 0x1b
+	for _, goarch := range []string{"amd64", "arm64"} {
+		t.Run(goarch, func(t *testing.T) {
+			folder := t.TempDir()
+			runIn(t, folder, "tar", "-xzf", artefactOf(t, "cli-macos-"+goarch, "gatehouse-cli-*-macos-"+goarch+".tar.gz"), "--strip-components=1")
+			program, err := macho.Open(filepath.Join(folder, "gatehouse"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer program.Close()
+			if !slices.ContainsFunc(program.Loads, func(l macho.Load) bool { return program.ByteOrder.Uint32(l.Raw()) == uuidCommand }) {
+				t.Error("it has no LC_UUID, so macOS 26 would not start it")
+			}
+		})
 	}
 }

@@ -17,7 +17,12 @@ func (r *release) program(name, goos, goarch string) (string, error) {
 		return path, nil
 	}
 	fmt.Printf("  building %s for %s/%s\n", name, goos, goarch)
-	ldflags := "-s -w -buildid= -X gatehouse/internal/version.Version=" + r.version.String()
+	ldflags := "-s -w -X gatehouse/internal/version.Version=" + r.version.String()
+	// The build's ID covers the tools and their flags, scratch paths too. But the linker makes
+	// a Mach-O's UUID from it, and macOS 26 starts no program without one.
+	if goos != "darwin" {
+		ldflags += " -buildid="
+	}
 	if name == "gatehouse-tray" && goos == "windows" {
 		flags, err := r.windowsTrayFlags()
 		if err != nil {
