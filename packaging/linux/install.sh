@@ -26,8 +26,8 @@ here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 
 find_prefix() {
 	prefix=${PREFIX:-}
-	# The installed copy of this script knows where it is.
-	if [ -z "$prefix${DESTDIR:-}" ] && [ -f "$here/installed" ]; then prefix=${here%/"$own"}; fi
+	# The installed copy of this script knows where it is, whatever PREFIX the shell has for other ends.
+	if [ -z "${DESTDIR:-}" ] && [ -f "$here/installed" ]; then prefix=${here%/"$own"}; fi
 	prefix=${prefix:-${HOME:?set HOME or PREFIX}/.local}
 	case $prefix in
 	/*) ;;
@@ -60,6 +60,7 @@ prepare() {
 
 clean_up() {
 	while IFS= read -r file; do rm -f "$root/$file.new$$"; done <"$work/files"
+	remove <"$work/folders" # they are empty only after a failure
 	rm -rf "$work"
 }
 
@@ -87,6 +88,15 @@ check_install() {
 	fi
 }
 
+# What it replaced, it would later remove.
+check_nothing_is_in_the_way() {
+	while IFS= read -r file; do
+		if [ -e "$root/$file" ] || [ -L "$root/$file" ]; then
+			grep -qxF -e "$file" "$work/before" || fail "$root/$file is there already, and was not put there by this script. Move it away, or set PREFIX to another folder."
+		fi
+	done <"$work/files"
+}
+
 install_all() {
 	check_install
 	work=$(mktemp -d)
@@ -95,6 +105,7 @@ install_all() {
 	trap 'exit 1' HUP INT TERM
 	[ ! -f "$record" ] || cat "$record" >"$work/before"
 	(cd "$from" && find bin share -type f && say "$own/install.sh") >"$work/files"
+	check_nothing_is_in_the_way
 
 	# All is copied before anything is replaced, so that a full disk leaves the old version whole.
 	while IFS= read -r file; do prepare "$file"; done <"$work/files"
