@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -62,12 +64,13 @@ func (r *release) buildMSI(files []file) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(folder, "gatehouse.msi")
-	for _, words := range [][]string{{"wixl", "--arch", "x64", "--output", path, "gatehouse.wxs"}, append([]string{"msibuild", path}, addToPath...)} {
-		tool := r.command(words[0], words[1:]...)
-		tool.Dir = folder
-		if _, err := output(tool); err != nil {
-			return "", err
-		}
+	wixl := r.command("wixl", "--arch", "x64", "--output", path, "gatehouse.wxs")
+	wixl.Dir = folder
+	if _, err := output(wixl); err != nil {
+		return "", err
+	}
+	if err := r.addToPath(path); err != nil {
+		return "", err
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -79,13 +82,23 @@ func (r *release) buildMSI(files []file) (string, error) {
 	return path, os.WriteFile(path, content, 0o644)
 }
 
-// addToPath does what wixl 0.101 has no element for. "=-*" sets the system's variable, and undoes that on removal.
-var addToPath = []string{
-	"-q", "CREATE TABLE `Environment` (`Environment` CHAR(72) NOT NULL, `Name` CHAR(255) NOT NULL LOCALIZABLE, " +
-		"`Value` CHAR(255) LOCALIZABLE, `Component_` CHAR(72) NOT NULL PRIMARY KEY `Environment`)",
-	"-q", "INSERT INTO `Environment` (`Environment`, `Name`, `Value`, `Component_`) VALUES ('Path', '=-*PATH', '[~];[INSTALLDIR]', 'Entries')",
-	"-q", "INSERT INTO `InstallExecuteSequence` (`Action`, `Sequence`) VALUES ('RemoveEnvironmentStrings', 3300)",
-	"-q", "INSERT INTO `InstallExecuteSequence` (`Action`, `Sequence`) VALUES ('WriteEnvironmentStrings', 5200)",
+// addToPath does what wixl has no element for until 0.105, and from then on gives a random key.
+// "=-*" sets the system's variable, and undoes that on removal.
+func (r *release) addToPath(msi string) error {
+	tables, err := output(r.command("msiinfo", "tables", msi))
+	if err != nil {
+		return err
+	}
+	words := []string{"msibuild", msi}
+	if !slices.Contains(strings.Fields(tables), "Environment") {
+		words = append(words, "-q", "CREATE TABLE `Environment` (`Environment` CHAR(72) NOT NULL, `Name` CHAR(255) NOT NULL LOCALIZABLE, "+
+			"`Value` CHAR(255) LOCALIZABLE, `Component_` CHAR(72) NOT NULL PRIMARY KEY `Environment`)")
+	}
+	return r.inTurn(append(words,
+		"-q", "INSERT INTO `Environment` (`Environment`, `Name`, `Value`, `Component_`) VALUES ('Path', '=-*PATH', '[~];[INSTALLDIR]', 'Entries')",
+		"-q", "INSERT INTO `InstallExecuteSequence` (`Action`, `Sequence`) VALUES ('RemoveEnvironmentStrings', 3300)",
+		"-q", "INSERT INTO `InstallExecuteSequence` (`Action`, `Sequence`) VALUES ('WriteEnvironmentStrings', 5200)",
+	))
 }
 
 func guid(b []byte) string {
