@@ -37,6 +37,7 @@ type Accounts struct {
 	loads   map[string]*load
 	unsaved map[string]*account
 	forced  map[string][]time.Time // when 401s lately caused a refresh
+	repeats map[string]bool        // the accounts whose refresh is about to be made again
 	closed  bool
 }
 
@@ -55,7 +56,7 @@ type load struct {
 func NewAccounts(vault *Vault) *Accounts {
 	return &Accounts{
 		vault: vault, transport: oauth.NewTransport(func() string { return "" }), closing: make(chan struct{}),
-		loads: map[string]*load{}, unsaved: map[string]*account{}, forced: map[string][]time.Time{},
+		loads: map[string]*load{}, unsaved: map[string]*account{}, forced: map[string][]time.Time{}, repeats: map[string]bool{},
 	}
 }
 
@@ -75,7 +76,7 @@ func (a *Accounts) replace(ctx context.Context, name string, account *account) e
 }
 
 func (a *Accounts) write(ctx context.Context, name string, account *account) error {
-	a.learn(name, account)
+	defer a.learn(name, account) // it takes time, and until it is stored a rotated token can be lost
 	stored, err := json.Marshal(account)
 	if err != nil {
 		return err

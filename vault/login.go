@@ -30,6 +30,7 @@ type login struct {
 	Scopes   []string       `json:"scopes,omitempty"`
 	Token    oauth.Token    `json:"token"`
 	Earlier  string         `json:"earlier,omitempty"` // the last access token, which may still work and so is masked
+	Steady   bool           `json:"steady,omitempty"`  // the last refresh left the refresh token as it was
 	Ended    string         `json:"ended,omitempty"`   // why the provider no longer refreshes it
 }
 

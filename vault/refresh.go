@@ -120,6 +120,9 @@ func (a *Accounts) refreshStored(name string, seen *account) (*account, error) {
 	if !old.renewable() || old.authorization() != seen.authorization() && !old.Login.Token.IsDue() {
 		return old, nil
 	}
+	if err := a.prepareRefresh(name, old); err != nil {
+		return nil, err
+	}
 	token, err := a.nextToken(old)
 	switch cause := oauth.CauseOf(err); {
 	case err == nil:
@@ -127,17 +130,24 @@ func (a *Accounts) refreshStored(name string, seen *account) (*account, error) {
 		// The record stays, so that connecting again can reuse its client.
 		ended := old.withLogin(func(l *login) { l.Ended = err.Error() })
 		_ = a.write(context.Background(), name, ended) // or else the next process asks the provider once more
+		a.clearDoubt(name)
 		return ended, nil
 	case cause != oauth.Passing:
 		return nil, reconnect(name, "its OAuth client is not accepted: "+err.Error())
 	default:
+		if oauth.Unanswered(err) {
+			a.repeatSoon(name, time.Second)
+		}
 		return nil, fault.New(fault.Network, "the token of %s could not be refreshed: %v. Its login is kept; try again later", name, err)
 	}
-	fresh := old.withLogin(func(l *login) { l.Serial, l.Earlier, l.Token = l.Serial+1, l.Token.Access, token })
-	if err := a.write(context.Background(), name, fresh); err != nil && token.Refresh != old.Login.Token.Refresh {
+	fresh := old.withLogin(func(l *login) {
+		l.Serial, l.Earlier, l.Steady, l.Token = l.Serial+1, l.Token.Access, token.Refresh == l.Token.Refresh, token
+	})
+	if err := a.write(context.Background(), name, fresh); err != nil && !fresh.Login.Steady {
 		a.keepUnsaved(name, fresh)
 		return nil, notSaved(err)
 	}
+	a.clearDoubt(name)
 	return fresh, nil
 }
 

@@ -84,6 +84,13 @@ func (r *rig) process() *Accounts {
 
 func (r *rig) intercept(before func(http.ResponseWriter) bool) { r.before.Store(&before) }
 
+func (r *rig) breakStorageInRefresh() {
+	r.intercept(func(http.ResponseWriter) bool {
+		r.storage.broken.Store(true)
+		return false
+	})
+}
+
 func (r *rig) wantToken(accounts *Accounts, n int) http.Header {
 	r.t.Helper()
 	header, _, _, err := accounts.Credential(r.t.Context(), r.service)
@@ -170,7 +177,7 @@ func TestARevokedLoginIsNotConnectedAndKeepsItsClient(t *testing.T) {
 func TestARotatedTokenIsNotUsedOrLostWhileItCannotBeStored(t *testing.T) {
 	r := newRig(t, -time.Minute)
 	accounts := r.process()
-	r.storage.broken.Store(true)
+	r.breakStorageInRefresh()
 	r.wantFailure(accounts, "held in memory", "locked")
 	r.storage.broken.Store(false)
 	for deadline := time.Now().Add(time.Minute); accounts.unsavedOf("mail") != nil && time.Now().Before(deadline); {
@@ -183,7 +190,7 @@ func TestARotatedTokenIsNotUsedOrLostWhileItCannotBeStored(t *testing.T) {
 func TestClosingStoresOrReportsAnUnsavedLogin(t *testing.T) {
 	r := newRig(t, -time.Minute)
 	accounts := r.process()
-	r.storage.broken.Store(true)
+	r.breakStorageInRefresh()
 	r.wantFailure(accounts, "held in memory")
 	wantError(t, accounts.Close(), "gatehouse connect mail")
 	r.storage.broken.Store(false)
@@ -213,7 +220,8 @@ func TestNoRefreshBringsBackADisconnectedAccount(t *testing.T) {
 		r := newRig(t, -time.Minute)
 		core := r.process()
 		core.Recall(t.Context(), r.service)
-		if r.storage.broken.Store(unsaved); unsaved {
+		if unsaved {
+			r.breakStorageInRefresh()
 			r.wantFailure(core, "held in memory")
 		}
 		removal, err := r.process().Disconnect(t.Context(), "mail")

@@ -68,6 +68,7 @@ func (a *Accounts) settle(name string) (*account, error) {
 			return nil, notSaved(err)
 		}
 		stored = unsaved
+		a.clearDoubt(name)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

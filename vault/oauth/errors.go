@@ -32,6 +32,8 @@ type Error struct {
 	code    string // the provider's, if it gave one
 	status  int
 	message string
+	// unanswered is set if no reply came, so that the provider may have acted unheard.
+	unanswered bool
 }
 
 func (e *Error) Error() string { return e.message }
@@ -42,6 +44,17 @@ func CauseOf(err error) Cause {
 		return e.Cause
 	}
 	return Passing
+}
+
+// Unanswered reports whether a request failed with no reply from the provider.
+func Unanswered(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.unanswered
+}
+
+func (e *Error) withNoReply() *Error {
+	e.unanswered = true
+	return e
 }
 
 func failure(address, format string, args ...any) *Error {
@@ -64,10 +77,10 @@ func (c *Client) explain(address string, err error) *Error {
 		return c.refusal(address, refused.Response.StatusCode, refused.Body)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return failure(address, "did not answer in time")
+		return failure(address, "did not answer in time").withNoReply()
 	}
 	if sending, ok := errors.AsType[*url.Error](err); ok {
-		return failure(address, "could not be reached (%s)", c.quote(sending.Err.Error()))
+		return failure(address, "could not be reached (%s)", c.quote(sending.Err.Error())).withNoReply()
 	}
 	return failure(address, "answered with no usable token (%s)", c.quote(err.Error()))
 }
