@@ -3,17 +3,29 @@ package core
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
 	"gatehouse/app/journal"
 	"gatehouse/app/kept"
 	"gatehouse/browser/chrome"
+	"gatehouse/internal/atomicfile"
+	"gatehouse/policies/schema"
 	taskfiles "gatehouse/sandbox/files"
 )
 
 // sweep clears up after a crash.
 func (c *Core) sweep() {
 	h := c.options.Home
+	folders := []string{h.Config, h.Data, h.Run(), h.Policies(), h.Services(), h.Secrets(), h.Logins(), filepath.Join(h.Config, schema.Folder)}
+	workspaces, _ := os.ReadDir(h.Skills("")) // there may be no skills
+	for _, workspace := range workspaces {
+		folders = append(folders, h.Skills(workspace.Name()))
+	}
+	for _, folder := range folders {
+		atomicfile.Sweep(folder)
+	}
 	if err := errors.Join(chrome.Sweep(h.Profiles()), taskfiles.Sweep(h.Tasks())); err != nil {
 		c.options.Notice("what earlier tasks left could not all be removed: " + err.Error())
 	}

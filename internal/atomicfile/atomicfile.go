@@ -4,10 +4,14 @@ package atomicfile
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
+
+const draftSuffix = ".gatehouse.tmp"
 
 // Write puts data at path. A new file is readable by its owner alone; one that
 // exists keeps its permissions, and a link keeps pointing at its target.
@@ -21,8 +25,26 @@ func WriteIf(path string, data []byte, check func() error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	err := replace(path, data, check)
+	if errors.Is(err, fs.ErrNotExist) { // another process's Sweep may have taken the draft
+		err = replace(path, data, check)
+	}
+	return err
+}
+
+// Sweep removes from a folder the drafts that a crash has left. A Write that is under way survives it.
+func Sweep(dir string) {
+	entries, _ := os.ReadDir(dir) // what stays, the next Sweep finds
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, ".") && strings.HasSuffix(name, draftSuffix) {
+			_ = os.Remove(filepath.Join(dir, name))
+		}
+	}
+}
+
+func replace(path string, data []byte, check func() error) error {
 	dir := filepath.Dir(path)
-	file, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*.tmp")
+	file, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*"+draftSuffix)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -39,9 +38,11 @@ func (s *Space) deliver(ctx context.Context, e *export) error {
 		return e.failure(0, 0, err)
 	}
 	defer folder.Close()
+	batch, forget := s.noteDrafts(e.dir)
+	defer forget()
 	deliveries := make([]delivery, len(e.files))
 	for i, file := range e.files {
-		deliveries[i] = delivery{outgoing: file, draft: ".gatehouse-" + rand.Text() + ".tmp"}
+		deliveries[i] = delivery{outgoing: file, draft: draftName(batch, i)}
 		defer folder.Remove(deliveries[i].draft) //nolint:errcheck // it may have been renamed
 		if err := s.draft(folder, deliveries[i]); err != nil {
 			return e.failure(0, i, err)

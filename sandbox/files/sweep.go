@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"gatehouse/internal/atomicfile"
 )
 
 // Sweep removes what a crash left staged in the tasks' folders. No task may be running.
@@ -24,6 +26,8 @@ func Sweep(tasksDir string) error {
 // tidy removes a task's staging, and its folder if nothing else is there.
 // Whatever fails is tried again by the next Sweep.
 func tidy(dir string) {
+	removeDrafts(dir)
+	atomicfile.Sweep(dir)
 	_ = os.RemoveAll(filepath.Join(dir, stagingDir))
 	_ = os.Remove(filepath.Join(dir, downloadsDir))
 	_ = os.Remove(filepath.Join(dir, outDir))
