@@ -45,7 +45,7 @@ func bullets(lines []string) string {
 }
 
 func (v *visit) events() []string {
-	events := slices.Concat(v.notes, v.outcome.Notes())
+	events := slices.Concat(v.notes, v.outcome.Notes(), v.boundary.TakeUnanswered())
 	v.notes = nil
 	for _, download := range v.downloads.Take() {
 		events = append(events, download.Text())

@@ -51,17 +51,18 @@ type Boundary struct {
 	outside guard.Group
 	routes  routes
 
-	mu        sync.Mutex
-	changed   chan struct{} // closed, and replaced, by announce
-	steps     []*Step
-	handOver  *HandOver
-	asking    int
-	refused   Report
-	signedIn  map[string]bool     // by site
-	acted     map[string]bool     // by site
-	entered   map[*tabs.Frame]int // the number of the document
-	uploads   map[*tabs.Tab][]guard.ShownFile
-	evaluated bool
+	mu         sync.Mutex
+	changed    chan struct{} // closed, and replaced, by announce
+	steps      []*Step
+	handOver   *HandOver
+	asking     int
+	refused    Report
+	unanswered []string
+	signedIn   map[string]bool     // by site
+	acted      map[string]bool     // by site
+	entered    map[*tabs.Frame]int // the number of the document
+	uploads    map[*tabs.Tab][]guard.ShownFile
+	evaluated  bool
 
 	flights map[fetch.RequestID]*flight
 	held    int // bytes of the flights that are not yet decided

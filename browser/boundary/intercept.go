@@ -41,6 +41,8 @@ type flight struct {
 	// These are set before the request goes on.
 	url     *policies.URL
 	foreign bool
+	// write is set, under the boundary's lock, once a write of the agent's own may go.
+	write bool
 }
 
 // paused takes each request, and later its reply, off the connection's reader.
@@ -52,6 +54,7 @@ func (b *Boundary) paused(session chrome.Session, event *fetch.EventRequestPause
 	defer b.mu.Unlock()
 	if event.ResponseStatusCode != 0 || event.ResponseErrorReason != "" {
 		if f := b.flights[event.RequestID]; f != nil {
+			b.noteUnanswered(f, event)
 			select {
 			case f.reply <- event:
 			default:
@@ -132,6 +135,9 @@ func (b *Boundary) clear(ctx context.Context, f *flight) *route {
 		b.refuse(event, navigation, err)
 		return nil
 	}
+	b.mu.Lock()
+	f.write = permit.Decision().Write && request.Page.Own
+	b.mu.Unlock()
 	r := b.routes.open(request, permit, navigation)
 	if document {
 		b.routes.head(event.FrameID, request.URL.Origin())
