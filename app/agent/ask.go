@@ -36,9 +36,7 @@ func (c *Conversation) ask(ctx context.Context, taskGuard *guard.Guard) (model.R
 			return reply, fault.Interrupted(ctx)
 		case !isModels:
 			return reply, err
-		case try < maxTries && failed.Kind == model.TooLong && c.history.shrink():
-		case try < maxTries && failed.Kind == model.NoImages && c.history.blind():
-			c.notice("This model cannot see pictures, so it gets none.")
+		case try < maxTries && c.mend(failed.Kind):
 		case try < maxTries && failed.Temporary() && failed.RetryAfter <= longestWait:
 			wait := max(failed.RetryAfter, firstWait<<(try-1))
 			c.notice(fmt.Sprintf("Trying again in %s: %s", wait.Round(100*time.Millisecond), failed.Message))
@@ -52,6 +50,14 @@ func (c *Conversation) ask(ctx context.Context, taskGuard *guard.Guard) (model.R
 			return reply, fault.New(fault.Network, "%s", failed.Message)
 		}
 	}
+}
+
+func (c *Conversation) mend(refused model.Kind) bool {
+	notice, mended := c.history.mend(refused)
+	if mended && notice != "" {
+		c.notice(notice)
+	}
+	return mended
 }
 
 // attempt is one model call, with its worst case reserved before it is sent.

@@ -62,14 +62,45 @@ func (h *history) answer(results []model.Result) {
 // blind takes every picture out, now and from now on. It reports whether there were any.
 func (h *history) blind() (had bool) {
 	h.noImages = true
+	return h.dropImages("[A picture, which this model cannot see.]")
+}
+
+// dropImages puts a note in the place of each picture so far. It reports whether there were any.
+func (h *history) dropImages(note string) (had bool) {
 	for _, message := range h.messages {
 		for i := range message.Results {
 			if result := &message.Results[i]; len(result.Images) > 0 {
-				result.Images, result.Text, had = nil, result.Text+"\n[A picture, which this model cannot see.]", true
+				result.Images, result.Text, had = nil, result.Text+"\n"+note, true
 			}
 		}
 	}
 	return had
+}
+
+// dropReasoning leaves only the text and the calls of each reply so far. It reports whether there was more.
+func (h *history) dropReasoning() (had bool) {
+	for i, message := range h.messages {
+		had = had || message.State.Carries()
+		h.messages[i].State = model.State{}
+	}
+	return had
+}
+
+// mend changes the conversation so that a server which refused it may take it. It reports whether it
+// could, and what the person should be told.
+func (h *history) mend(refused model.Kind) (notice string, mended bool) {
+	switch refused {
+	case model.TooLong:
+		return "", h.shrink()
+	case model.NoImages:
+		return "This model cannot see pictures, so it gets none.", h.blind()
+	case model.BadImage: // servers do not all say which one
+		return "The model's server refused a picture, so those so far were dropped.",
+			h.dropImages("[A picture was dropped, since the server refused this one or another. A smaller one may do.]")
+	case model.BadState:
+		return "", h.dropReasoning()
+	}
+	return "", false
 }
 
 func (h *history) size() int64 {

@@ -107,21 +107,34 @@ func (c *client) turnDigest(m Message) digest {
 	h := hasher{sha256.New()}
 	h.add(c.base, c.name, fmt.Sprintf("%T", c.format))
 	h.addMessage(m)
-	return digest(h.Sum(nil))
+	return h.digest()
 }
 
-// prefixDigests has, at i, the digest of the request cut to its first i messages.
-func prefixDigests(req Request) []digest {
+func (h hasher) digest() digest { return digest(h.Sum(nil)) }
+
+// newPrefix has taken in all of a request that comes before its messages.
+func newPrefix(req Request) hasher {
 	h := hasher{sha256.New()}
 	h.add(req.System)
 	for _, t := range req.Tools {
 		h.add("tool", t.Name, t.Description, string(t.Schema))
 	}
-	digests := []digest{digest(h.Sum(nil))}
+	return h
+}
+
+// addSent tells a message that goes with its reasoning from the same one without.
+func (h hasher) addSent(m Message) {
+	h.addMessage(m)
+	h.add(fmt.Sprint(m.State.hidden))
+}
+
+// prefixDigests has, at i, the digest of the request cut to its first i messages.
+func prefixDigests(req Request) []digest {
+	h := newPrefix(req)
+	digests := []digest{h.digest()}
 	for _, m := range req.Messages {
-		h.addMessage(m)
-		h.add(fmt.Sprint(m.State.hidden))
-		digests = append(digests, digest(h.Sum(nil)))
+		h.addSent(m)
+		digests = append(digests, h.digest())
 	}
 	return digests
 }

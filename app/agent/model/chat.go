@@ -116,12 +116,13 @@ func chatAssistant(text string, calls []Call, extras map[string]json.RawMessage)
 }
 
 type chatReader struct {
-	onText          func(string)
-	text, reasoning strings.Builder
-	calls           []*chatCall
-	usage           Usage
-	finish          string
-	refused         bool
+	onText    func(string)
+	text      strings.Builder
+	reasoning map[string][]byte // by the name of its field, under which the server reads it back
+	calls     []*chatCall
+	usage     Usage
+	finish    string
+	refused   bool
 }
 
 // chatCall is a fragment of a call, or a call put together from fragments.
@@ -137,7 +138,9 @@ type chatCall struct {
 	arguments []byte
 }
 
-func (*chat) reader(onText func(string)) reader { return &chatReader{onText: onText} }
+func (*chat) reader(onText func(string)) reader {
+	return &chatReader{onText: onText, reasoning: map[string][]byte{}}
+}
 
 func (r *chatReader) event(data []byte) (bool, error) {
 	if string(data) == "[DONE]" {
@@ -149,7 +152,8 @@ func (r *chatReader) event(data []byte) (bool, error) {
 			Finish string `json:"finish_reason"`
 			Delta  struct {
 				Content, Refusal string
-				Reasoning        string     `json:"reasoning_content"`
+				Reasoning        any        // Ollama's
+				ReasoningContent any        `json:"reasoning_content"` // llama.cpp's
 				Calls            []chatCall `json:"tool_calls"`
 			}
 		}
@@ -172,7 +176,8 @@ func (r *chatReader) event(data []byte) (bool, error) {
 			r.text.WriteString(piece)
 			r.onText(piece)
 		}
-		r.reasoning.WriteString(d.Reasoning)
+		r.reason("reasoning", d.Reasoning)
+		r.reason("reasoning_content", d.ReasoningContent)
 		r.finish, r.refused = cmp.Or(choice.Finish, r.finish), r.refused || d.Refusal != ""
 		for _, fragment := range d.Calls {
 			if r.merge(fragment); len(r.calls) > maxParts {
@@ -185,6 +190,12 @@ func (r *chatReader) event(data []byte) (bool, error) {
 		r.usage = u.Details.usage(u.Input, u.Output, u.Total)
 	}
 	return false, nil
+}
+
+func (r *chatReader) reason(field string, piece any) {
+	if text, _ := piece.(string); text != "" {
+		r.reasoning[field] = append(r.reasoning[field], text...)
+	}
 }
 
 func (r *chatReader) merge(f chatCall) {
@@ -229,10 +240,10 @@ func (r *chatReader) reply() (Reply, bool) {
 		}
 	}
 	// Servers that reason between calls want the reasoning back with them.
-	if len(reply.Calls) > 0 && len(extras)+r.reasoning.Len() > 0 {
+	if len(reply.Calls) > 0 && len(extras)+len(r.reasoning) > 0 {
 		turn := chatAssistant(reply.Text, reply.Calls, extras)
-		if r.reasoning.Len() > 0 {
-			turn["reasoning_content"] = r.reasoning.String()
+		for field, text := range r.reasoning {
+			turn[field] = string(text)
 		}
 		reply.State.parts = []object{turn}
 	}

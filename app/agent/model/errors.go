@@ -21,6 +21,8 @@ const (
 	Unreachable Kind = "unreachable" // no connection was made
 	TooLong     Kind = "too long"    // the conversation does not fit the model
 	NoImages    Kind = "no images"
+	BadImage    Kind = "bad image" // one of the pictures is too large, or cannot be read
+	BadState    Kind = "bad state" // the reasoning of an earlier reply is not taken back
 	NoTools     Kind = "no tools"
 	Cut         Kind = "cut"      // the reply broke off, fell silent or passed a limit
 	Canceled    Kind = "canceled" // the caller's context ended; errors.Is finds its error
@@ -52,6 +54,8 @@ var headlines = map[Kind]string{
 	Unreachable: "cannot reach the model's server (check that it runs, and model.base_url in the settings)",
 	TooLong:     "the conversation is too long for this model",
 	NoImages:    "this model does not take images",
+	BadImage:    "the model's server refused a picture",
+	BadState:    "the model's server refused the model's earlier reasoning",
 	NoTools:     "this model cannot call tools (choose another as model.name in the settings)",
 	Cut:         "the model's reply broke off",
 	Canceled:    "the model call was stopped",
@@ -68,7 +72,11 @@ func refusal(res *http.Response, body []byte) *Error {
 	if status < http.StatusBadRequest {
 		said = "a redirect, which is never followed; set model.base_url to the final address"
 	}
-	e := failure(classify(status, string(body)), strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, said)))
+	kind := classify(status, string(body))
+	if kind == Busy && res.Header.Get("X-Should-Retry") == "false" { // as both vendors' libraries read it
+		kind = Other
+	}
+	e := failure(kind, strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, said)))
 	e.Status, e.RetryAfter = status, retryAfter(res.Header)
 	// A gateway that gave up waiting says nothing of what the model behind it went on to do.
 	const originTimeout = 524
@@ -98,24 +106,42 @@ func complaint(body []byte) string {
 // classify goes by words as well as status, since local servers answer 500 to what they will never support.
 func classify(status int, body string) Kind {
 	body = strings.ToLower(body)
-	unsupported := mentions(body, "not support", "only supported", "unsupported content", "requires --", "not a multimodal")
 	switch {
 	case status == http.StatusUnauthorized, mentions(body, "authentication_error", "invalid_api_key", "permission_error"):
 		return WrongKey
-	case mentions(body, "insufficient_quota"): // a 429 that no wait cures
+	case mentions(body, "insufficient_quota", "credit_balance", "spend_limit", "spend limit", "usage_limit"): // 429s that no wait cures
 		return Other
+	case mentions(body, "request too large"): // OpenAI's 429 for more tokens than a whole minute allows
+		return TooLong
 	case status == http.StatusTooManyRequests:
 		return Busy
 	case status == http.StatusRequestEntityTooLarge, mentions(body, "prompt is too long", "context_length", "context length",
 		"context window", "context size", "context limit", "exceed_context_size"):
 		return TooLong
+	}
+	if kind := refusedPart(status, body); kind != Other {
+		return kind
+	}
+	if status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusConflict ||
+		status == 0 && mentions(body, "overloaded", "rate_limit", "server_error", "api_error", "timeout_error") {
+		return Busy
+	}
+	return Other
+}
+
+// refusedPart names the part of a request that the server would not take, or is Other.
+func refusedPart(status int, body string) Kind {
+	unsupported := mentions(body, "not support", "only supported", "unsupported content", "requires --", "not a multimodal")
+	invalid := status == http.StatusBadRequest || status == 0
+	switch {
 	case unsupported && mentions(body, "image", "vision", "multimodal"):
 		return NoImages
 	case unsupported && mentions(body, "tool", "function"):
 		return NoTools
-	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status == http.StatusConflict,
-		status == 0 && mentions(body, "overloaded", "rate_limit", "server_error", "api_error"):
-		return Busy
+	case invalid && mentions(body, "`thinking`", "invalid_encrypted_content"):
+		return BadState
+	case invalid && mentions(body, "image"):
+		return BadImage
 	}
 	return Other
 }

@@ -54,7 +54,7 @@ type Message struct {
 	Images  []Image  // the user's only
 
 	Calls []Call // the assistant's only
-	State State  // the assistant's only; left out of a request if Text or Calls were changed
+	State State  // the assistant's only; left out of a request once the server would no longer take it
 }
 
 // Call is the model's wish to run a tool.
@@ -133,6 +133,9 @@ type State struct {
 	asked  digest   // of the request that it answered
 	prompt int64    // the tokens of that request; 0 if unknown
 }
+
+// Carries reports whether the state adds anything to a request.
+func (s State) Carries() bool { return s.parts != nil }
 
 // object is a JSON object on its way to a server.
 type object = map[string]any

@@ -31,13 +31,17 @@ func (c *client) seal(req Request, r Reply) Reply {
 	return r
 }
 
-// withOwnStates drops each state that belongs to another model, or to a turn that has since been changed.
+// withOwnStates drops each state that belongs to another model, or to a turn that has since been changed. Anthropic
+// also refuses thinking once anything before it has changed: the instructions, the tools or an earlier message.
 func (c *client) withOwnStates(req Request) Request {
 	req.Messages = slices.Clone(req.Messages)
+	_, boundToPrefix := c.format.(messages)
+	prefix := newPrefix(req)
 	for i, m := range req.Messages {
-		if m.Role != Assistant || m.State.turn != c.turnDigest(m) {
+		if m.Role != Assistant || m.State.turn != c.turnDigest(m) || boundToPrefix && m.State.asked != prefix.digest() {
 			req.Messages[i].State = State{}
 		}
+		prefix.addSent(req.Messages[i])
 	}
 	return req
 }

@@ -50,7 +50,7 @@ func anthropicEvents(t Turn) (body, end []object) {
 	}
 	if t.Thinking != "" {
 		block(object{"type": "thinking", "thinking": ""}, "thinking_delta", "thinking", t.Thinking,
-			object{"type": "signature_delta", "signature": sealed(t.Thinking)})
+			object{"type": "signature_delta", "signature": sealed(t.prefix + t.Thinking)})
 	}
 	if t.Text != "" {
 		block(object{"type": "text", "text": ""}, "text_delta", "text", t.Text)

@@ -48,6 +48,8 @@ type Turn struct {
 	Cut        bool     // drop the connection in the middle
 	Hang       bool     // fall silent in the middle, until the client leaves
 	Raw        []string // send these as the events' data, and nothing else
+
+	prefix string // the request, to which Anthropic ties the reply's thinking
 }
 
 // Received is a request as a server understood it.
@@ -160,6 +162,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, turn)
 		return
 	}
+	turn.prefix = c.prefix.String()
 	turn.Usage = cmp.Or(turn.Usage, model.Usage{Input: 100, Output: 20})
 	turn.Usage.Output = min(turn.Usage.Output, got.MaxOutput)
 	s.stream(w, r, turn)

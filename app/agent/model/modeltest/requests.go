@@ -3,7 +3,9 @@ package modeltest
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -16,7 +18,18 @@ import (
 type checker struct {
 	missing  []string
 	messages []model.Message
+	prefix   fingerprint // of what has been read so far
 }
+
+// fingerprint stands for the beginning of a request, whatever its cache marks.
+type fingerprint [sha256.Size]byte
+
+func (f *fingerprint) add(parts ...any) {
+	data, _ := json.Marshal(parts) // they were read from JSON
+	*f = sha256.Sum256(append(f[:], data...))
+}
+
+func (f *fingerprint) String() string { return hex.EncodeToString(f[:8]) }
 
 func (c *checker) need(ok bool, what string) {
 	if !ok {
@@ -167,12 +180,13 @@ func readAnthropic(c *checker, body []byte) model.Request {
 	for _, t := range e.Tools {
 		req.Tools = append(req.Tools, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
+	c.prefix.add(e.System, e.Tools)
 	for _, m := range e.Messages {
 		c.need(len(m.Content) > 0, "content in each message")
 		for _, b := range m.Content {
 			switch b.Type {
 			case "thinking":
-				c.need(b.Signature == sealed(b.Thinking), "thinking as it was signed")
+				c.need(b.Signature == sealed(c.prefix.String()+b.Thinking), "thinking as it was signed, with nothing before it changed")
 			case "tool_use":
 				c.call(b.ID, b.Name, b.Input)
 			case "tool_result":
@@ -181,6 +195,7 @@ func readAnthropic(c *checker, body []byte) model.Request {
 				c.say(m.Role, content{b}, "text", "image")
 			}
 		}
+		c.prefix.add(m)
 	}
 	req.Messages = c.messages
 	return req
