@@ -3,6 +3,7 @@
 package vault
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -32,6 +33,13 @@ func findKeychain() error {
 		return noKeychain("the D-Bus session does not answer")
 	}
 	return nil
+}
+
+// isUnserved reports that nothing on the bus is a Secret Service. It goes by the error's name, since dbus-daemon
+// and dbus-broker word it differently.
+func isUnserved(err error) bool {
+	refused, ok := errors.AsType[dbus.Error](err)
+	return ok && refused.Name == "org.freedesktop.DBus.Error.ServiceUnknown"
 }
 
 // standardBus finds the bus of a process whose environment was stripped, as

@@ -1,11 +1,11 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -111,13 +111,31 @@ func (s osItems) get(name string) (string, error) {
 	return text, explainKeychain(err)
 }
 
+// set reads the item back, as remove does: a Secret Service may ask the person to confirm either, and go-keyring
+// takes a prompt that was dismissed for success.
 func (s osItems) set(name, text string) error {
-	return explainKeychain(keyring.Set(string(s), name, text))
+	if err := keyring.Set(string(s), name, text); err != nil {
+		return explainKeychain(err)
+	}
+	stored, err := s.get(name)
+	if errors.Is(err, ErrNotFound) || err == nil && stored != text {
+		return errDeclined
+	}
+	return err
 }
 
 func (s osItems) remove(name string) error {
-	return explainKeychain(keyring.Delete(string(s), name))
+	if err := keyring.Delete(string(s), name); err != nil {
+		return explainKeychain(err)
+	}
+	_, err := s.get(name)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return cmp.Or(err, errDeclined)
 }
+
+var errDeclined = fmt.Errorf("%w (it did not make the change): try again, and allow the change if it asks", ErrLocked)
 
 func explainKeychain(err error) error {
 	switch {
@@ -125,8 +143,8 @@ func explainKeychain(err error) error {
 		return nil
 	case errors.Is(err, keyring.ErrNotFound):
 		return ErrNotFound
-	case errors.Is(err, keyring.ErrUnsupportedPlatform), strings.Contains(err.Error(), "org.freedesktop.secrets was not provided"):
-		return noKeychain("no Secret Service is installed")
+	case errors.Is(err, keyring.ErrUnsupportedPlatform), isUnserved(err):
+		return noKeychain("no Secret Service is running")
 	}
 	return fmt.Errorf("%w (%w): unlock it and try again, or set %s=PATH to use a key file instead", ErrLocked, err, KeyFileVariable)
 }

@@ -44,7 +44,23 @@ type Keyring struct {
 // be done; on Linux under CI=true or GATEHOUSE_TEST_ALL=1 it fails it instead.
 func Start(t testing.TB) *Keyring {
 	t.Helper()
-	need(t, "dbus-daemon", "gnome-keyring-daemon")
+	need(t, "gnome-keyring-daemon")
+	k := StartBus(t)
+	k.run(t, "password", "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+	await(t, func() error {
+		locked, err := k.conn.Object(secretService, login).GetProperty("org.freedesktop.Secret.Collection.Locked")
+		if err == nil && locked.Value() != false {
+			err = fmt.Errorf("%s is still locked", login)
+		}
+		return err
+	})
+	return k
+}
+
+// StartBus runs only the session bus, on which a test may serve a keychain of its own making.
+func StartBus(t testing.TB) *Keyring {
+	t.Helper()
+	need(t, "dbus-daemon")
 	// A socket's path is short, and t.TempDir's may be long.
 	dir, err := os.MkdirTemp("", "keyring")
 	check(t, err)
@@ -60,17 +76,11 @@ func Start(t testing.TB) *Keyring {
 		return err
 	})
 	t.Cleanup(func() { _ = k.conn.Close() })
-
-	k.run(t, "password", "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
-	await(t, func() error {
-		locked, err := k.conn.Object(secretService, login).GetProperty("org.freedesktop.Secret.Collection.Locked")
-		if err == nil && locked.Value() != false {
-			err = fmt.Errorf("%s is still locked", login)
-		}
-		return err
-	})
 	return k
 }
+
+// Conn is the test's own connection to the bus.
+func (k *Keyring) Conn() *dbus.Conn { return k.conn }
 
 // Use leads the test's own process to this keychain, until the test ends.
 func (k *Keyring) Use(t testing.TB) { useBus(t, k.Env[0]) }
