@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"gatehouse/app/launch"
+	"gatehouse/internal/plain"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/vault"
@@ -45,7 +47,7 @@ type Page struct {
 // Connection is what was connected.
 type Connection struct {
 	Stored bool     // if not, any earlier login is as it was
-	Scopes []string // that were asked for
+	Scopes []string // that were asked for, less any for writing that the provider withheld
 	// ReadOnly is set if the service has scopes for writing, which were left out.
 	ReadOnly bool
 }
@@ -58,7 +60,8 @@ func (a *Accounts) Connect(ctx context.Context, r Request) (made Connection, err
 		err = a.stored.Connect(ctx, r.Service, r.Secrets)
 	} else {
 		made.Scopes, err = a.signIn(ctx, r)
-		made.ReadOnly = !r.Write && len(r.Service.Auth.WriteScopes) > 0
+		writes := r.Service.Auth.WriteScopes
+		made.ReadOnly = len(writes) > 0 && (!r.Write || !slices.ContainsFunc(writes, func(scope string) bool { return slices.Contains(made.Scopes, scope) }))
 	}
 	if err != nil {
 		return Connection{}, err
@@ -87,7 +90,10 @@ func (a *Accounts) signIn(ctx context.Context, r Request) (scopes []string, err 
 	if err != nil {
 		return nil, err
 	}
-	keep := func(token oauth.Token) error { return a.stored.Keep(ctx, r.Service, client, token) }
+	keep := func(token oauth.Token) error {
+		client.Scopes = a.granted(auth, client.Scopes, token)
+		return a.stored.Keep(ctx, r.Service, client, token)
+	}
 	var token oauth.Token
 	switch flow {
 	case CodeFlow:
@@ -107,6 +113,18 @@ func (a *Accounts) signIn(ctx context.Context, r Request) (scopes []string, err 
 		return nil, fmt.Errorf("%s was not connected: %w. Any earlier login is as it was; %s", r.Service.Name, err, a.nextStep(err))
 	}
 	return client.Scopes, nil
+}
+
+// granted leaves out the scopes for writing that the person did not tick: Google's page has a box for each.
+// Others are not compared, since providers rename some and leave some unlisted.
+func (a *Accounts) granted(auth policies.Auth, asked []string, token oauth.Token) []string {
+	return slices.DeleteFunc(asked, func(scope string) bool {
+		withheld := auth.Type == policies.AuthOAuth && slices.Contains(auth.WriteScopes, scope) && token.Lacks(scope)
+		if withheld {
+			a.notice(fmt.Sprintf("%s was not granted; to have it, connect again and allow it on the consent page", plain.Line(scope)))
+		}
+		return withheld
+	})
 }
 
 func (a *Accounts) nextStep(err error) string {

@@ -44,7 +44,7 @@ func (c *Client) Device(ctx context.Context, show func(DeviceCode)) (Token, erro
 		switch e := c.explain(c.Provider.TokenURL, err); {
 		case ctx.Err() != nil:
 			return Token{}, context.Cause(ctx)
-		case e.code == "expired_token" || !time.Now().Before(offer.Expiry):
+		case e.code == "expired_token" || e.code == "token_expired" || !time.Now().Before(offer.Expiry): // GitHub documents both
 			return Token{}, fmt.Errorf("the code %s ran out before it was entered", c.quote(offer.UserCode))
 		case e.code != "" || e.Cause != Passing || failures == pollFailures:
 			return Token{}, e

@@ -5,6 +5,7 @@ package oauth
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,6 +63,14 @@ type Token struct {
 	Refresh string    `json:"refresh,omitempty"`
 	Due     time.Time `json:"due,omitzero"` // when to replace it
 	Expiry  time.Time `json:"expiry,omitzero"`
+
+	scopes string // as the provider listed them, if it did
+}
+
+// Lacks reports whether the provider has said that a new token is without a scope. One that lists none has granted all.
+func (t Token) Lacks(scope string) bool {
+	granted := strings.Fields(strings.ReplaceAll(t.scopes, ",", " ")) // GitHub's list has commas
+	return len(granted) > 0 && !slices.ContainsFunc(granted, func(name string) bool { return strings.EqualFold(name, scope) })
 }
 
 // IsDue reports whether it is time to replace the token.
@@ -114,6 +123,7 @@ func (c *Client) accept(got *oauth2.Token, err error) (Token, error) {
 		return Token{}, failure(c.Provider.TokenURL, "gave a token with characters that no token may have")
 	}
 	token := Token{Access: got.AccessToken, Refresh: got.RefreshToken}
+	token.scopes, _ = got.Extra("scope").(string)
 	if life := time.Until(got.Expiry); life > 0 {
 		// Round drops the monotonic clock, which stands still while a laptop sleeps.
 		token.Expiry = got.Expiry.Round(0)

@@ -202,11 +202,12 @@ func TestATakenRedirectPortIsNamed(t *testing.T) {
 func TestTheDeviceFlow(t *testing.T) {
 	const offer = `{"device_code":"d","user_code":"AB-12","verification_uri":"https://provider.example/device","interval":1}`
 	for want, answers := range map[string][]string{
-		"{granted":             {offer, `{"error":"authorization_pending"}`, "<html>", `{"access_token":"granted"}`},
-		"access_denied":        {offer, `{"error":"access_denied"}`},
-		"AB-12 ran out":        {offer, `{"error":"expired_token"}`},
-		"device_flow_disabled": {`{"error":"device_flow_disabled"}`},
-		"no https:// page":     {strings.Replace(offer, "https://", "file://", 1)},
+		"{granted":              {offer, `{"error":"authorization_pending"}`, "<html>", `{"access_token":"granted"}`},
+		"access_denied":         {offer, `{"error":"access_denied"}`},
+		"AB-12 ran out":         {offer, `{"error":"expired_token"}`},
+		"before it was entered": {offer, `{"error":"token_expired"}`},
+		"device_flow_disabled":  {`{"error":"device_flow_disabled"}`},
+		"no https:// page":      {strings.Replace(offer, "https://", "file://", 1)},
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
