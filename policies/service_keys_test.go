@@ -76,6 +76,7 @@ func TestRateLimitWait(t *testing.T) {
 		{"notion", 429, "Retry-After=-5", 0},
 		{"notion", 429, "Retry-After=NaN", 0},
 		{"notion", 429, "Retry-After=1e300", longestWait},
+		{"notion", 529, "Retry-After=2", 2 * time.Second},
 		{"notion", 420, "", notLimited},
 		{"notion", 200, "Retry-After=1|X-RateLimit-Remaining=0", notLimited},
 		{"github", 403, "X-Ratelimit-Remaining=9|X-Ratelimit-Reset=1800000060", notLimited},
@@ -84,6 +85,8 @@ func TestRateLimitWait(t *testing.T) {
 		{"wildberries", 429, "X-Ratelimit-Retry=2|X-Ratelimit-Remaining=0|X-Ratelimit-Reset=29", 2 * time.Second},
 		{"ozon-seller", 429, "Item-Retry-After=3|Retry-After=1", 3 * time.Minute},
 		{"yandex-market", 420, "X-Ratelimit-Resource-Until=Fri, 15 Jan 2027 08:00:42 GMT", 42 * time.Second},
+		{"yandex-market", 420, "X-Ratelimit-Resource-Until=Fri, 15 Jan 2027 09:00:00 GMT|X-Ratelimit-Resource-Remaining=0", time.Hour},
+		{"yandex-market", 420, "X-Ratelimit-Resource-Until=Fri, 15 Jan 2027 09:00:00 GMT|X-Ratelimit-Resource-Remaining=950", 0},
 	} {
 		header := map[string][]string{}
 		for line := range strings.SplitSeq(c.headers, "|") {

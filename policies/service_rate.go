@@ -22,6 +22,9 @@ const (
 // longestWait bounds what a reply can ask for, so that no sum overflows.
 const longestWait = 366 * day
 
+// longestComplaint is how much of a refusal is searched for its reason.
+const longestComplaint = 4 << 10
+
 // RateLimit says how a service tells that it has had too many calls. The zero
 // value knows the usual ways.
 type RateLimit struct {
@@ -68,9 +71,32 @@ func (r RateLimit) Wait(status int, header map[string][]string, now time.Time) (
 		wait = max(wait, waitOf(headerValue(header, "X-RateLimit-Reset"), unitUnix, now))
 	}
 	for name, unit := range r.Retry {
-		wait = max(wait, waitOf(headerValue(header, name), unit, now))
+		if !quotaLeft(header, name) {
+			wait = max(wait, waitOf(headerValue(header, name), unit, now))
+		}
 	}
 	return wait, true
+}
+
+// quotaLeft reports whether a header NAME-Until is the end of a quota that NAME-Remaining says is not spent. Yandex
+// has such a pair, and also refuses a fifth call at once, which has nothing to do with it.
+func quotaLeft(header map[string][]string, name string) bool {
+	quota, isEnd := strings.CutSuffix(strings.ToLower(name), "-until")
+	left, err := strconv.Atoi(headerValue(header, quota+"-remaining"))
+	return isEnd && err == nil && left > 0
+}
+
+// RateLimitIn is Wait for a reply whose headers name no wait, and whose body may still say that there were too many
+// calls. Google's 403 leaves the wait to the caller, and GitHub asks for a minute after its secondary limit.
+func RateLimitIn(status int, body []byte) (wait time.Duration, limited bool) {
+	if status != 403 && status != 429 {
+		return 0, false
+	}
+	text := strings.ToLower(string(body[:min(len(body), longestComplaint)]))
+	if strings.Contains(text, "secondary rate limit") {
+		return time.Minute, true
+	}
+	return 0, strings.Contains(text, `ratelimitexceeded"`)
 }
 
 func headerValue(header map[string][]string, name string) string {

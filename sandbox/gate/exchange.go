@@ -40,6 +40,7 @@ type exchange struct {
 	cost policies.Money
 	// postponed is set if heldBack kept it from being sent, and limited if the reply asks for the wait.
 	postponed, limited bool
+	waitNamed          bool // by the reply's headers
 	wait               time.Duration
 	// next is the redirect to follow, if run returns neither reply nor error.
 	next *hop
@@ -117,7 +118,9 @@ func (x *exchange) perform(ctx context.Context) (reply *Reply, err error) {
 	if x.sink != nil && x.isFile(response) {
 		return x.stream(ctx, response)
 	}
-	return x.receive(ctx, response)
+	reply, err = x.receive(ctx, response)
+	x.heedComplaint(reply)
+	return reply, err
 }
 
 func (x *exchange) send(ctx context.Context) (*http.Response, error) {

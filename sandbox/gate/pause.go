@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"gatehouse/policies"
 )
 
 // maxLanes is how many of a task's repeated requests go to one service at a
@@ -54,9 +56,26 @@ func (x *exchange) heedRateLimit(response *http.Response) {
 	if service == nil || response.StatusCode < http.StatusBadRequest {
 		return
 	}
-	x.wait, x.limited = service.RateLimit.Wait(response.StatusCode, response.Header, time.Now())
+	wait, limited := service.RateLimit.Wait(response.StatusCode, response.Header, time.Now())
+	if x.waitNamed = wait > 0; limited {
+		x.startPause(wait)
+	}
+}
+
+// heedComplaint does the same for a service that says so only in the body.
+func (x *exchange) heedComplaint(reply *Reply) {
+	if x.Service == "" || reply == nil || x.waitNamed {
+		return
+	}
+	if wait, limited := policies.RateLimitIn(x.outcome.Status, reply.Body); limited {
+		x.startPause(wait)
+	}
+}
+
+func (x *exchange) startPause(wait time.Duration) {
+	x.wait, x.limited = cmp.Or(wait, x.backOff), true
 	// Nobody would sit out a longer pause, and it would hide the short ones of other operations.
-	if x.wait = cmp.Or(x.wait, x.backOff); x.limited && x.wait <= min(MaxWait, x.guard.TimeLeft()) {
+	if x.wait <= min(MaxWait, x.guard.TimeLeft()) {
 		x.pauses.of(x.Service).extend(x.wait)
 	}
 }
