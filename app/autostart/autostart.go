@@ -56,5 +56,8 @@ func (e Entry) Set(on bool) error {
 	if all := e.program + strings.Join(e.env, ""); !utf8.ValidString(all) || strings.ContainsFunc(all, unicode.IsControl) {
 		return errors.New("the path of Gatehouse, its home or its key file has a character that a login entry cannot hold; rename that folder")
 	}
+	if err := home.CheckProgram(e.program); err != nil {
+		return err
+	}
 	return e.add()
 }

@@ -26,6 +26,9 @@ func TestAnEntryComesAndGoes(t *testing.T) {
 	if other.Set(true) == nil || other.On() {
 		t.Error("a path with a line break was written")
 	}
+	if other.program = "/private/var/folders/x/T/AppTranslocation/1A2B/d/gatehouse-tray"; other.Set(true) == nil || other.On() {
+		t.Error("a path that macOS made up was written")
+	}
 	path, content, _ := e.file()
 	if must(t, os.WriteFile(path, []byte(content+"Hidden=true\n"), 0o600)); e.On() {
 		t.Error("an entry that the desktop turned off is on")

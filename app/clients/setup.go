@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"gatehouse/app/config"
+	"gatehouse/app/home"
 	"gatehouse/internal/say"
 )
 
@@ -65,6 +66,9 @@ var editing sync.Mutex
 func (s Setup) Add(c Client, policy string) (Result, error) {
 	if policy != "" && !s.hasPolicy(policy) {
 		return Result{}, noPolicyError(policy)
+	}
+	if err := home.CheckProgram(s.Program); err != nil {
+		return Result{}, err
 	}
 	editing.Lock()
 	defer editing.Unlock()
