@@ -44,7 +44,7 @@ var fileWriteTool = forScriptsToo(handle(newTool(Info{
 	Name:        "file_write",
 	Title:       "Write a file of the task's",
 	Description: "Saves text under out/, making folders and replacing an earlier file. The person gets it only by file_export.",
-	Hints:       Hints{Idempotent: true},
+	Hints:       Hints{Destructive: true, Idempotent: true},
 },
 	param{"path", text, required, "Such as out/report.md."},
 	param{"content", text, required, ""},
