@@ -45,6 +45,7 @@ func (b *Boundary) serveWeb(ctx context.Context, c *client) {
 // dial connects for a route, until ctx ends.
 func (b *Boundary) dial(ctx context.Context, c *client, r *route) (*metered, error) {
 	_ = c.SetReadDeadline(time.Time{})
+	firstLasting := b.routes.firstLasting(r)
 	conn, err := b.config.Dialer.Dial(ctx, gate.Target{
 		Host: r.url.Hostname(), Port: r.url.Port(), TLS: isSecure(r.url), Internal: r.permit.Decision().Internal,
 	})
@@ -55,7 +56,7 @@ func (b *Boundary) dial(ctx context.Context, c *client, r *route) (*metered, err
 	}
 	b.routes.connected(r, conn.RemoteAddr().String(), nil)
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	return &metered{conn: conn, ctx: ctx, boundary: b, route: r}, nil
+	return &metered{conn: conn, ctx: ctx, boundary: b, route: r, firstLasting: firstLasting}, nil
 }
 
 // failed reports why the proxy gave up, of which Chrome learns only that the connection closed.
@@ -124,6 +125,8 @@ type metered struct {
 	ctx      context.Context
 	boundary *Boundary
 	route    *route
+
+	firstLasting int
 }
 
 func (m *metered) Read(p []byte) (int, error) {
@@ -137,11 +140,29 @@ func (m *metered) Read(p []byte) (int, error) {
 }
 
 func (m *metered) Write(p []byte) (int, error) {
+	if err := m.checkLasting(); err != nil {
+		return 0, err
+	}
 	unpaid := m.boundary.routes.unpaid(m.route, int64(len(p)))
 	if err := m.charge(func(ctx context.Context) error { return m.route.permit.Send(ctx, unpaid) }); err != nil {
 		return 0, err
 	}
 	return m.conn.Write(p)
+}
+
+// checkLasting keeps the agent's script from sending through what a page opened earlier.
+func (m *metered) checkLasting() error {
+	b := m.boundary
+	if !b.Evaluated() {
+		return nil
+	}
+	for _, r := range b.routes.lastingIn(m.route, m.firstLasting) {
+		if err := r.permit.OutlastsScript(m.ctx); err != nil {
+			b.failed(r, err)
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *metered) charge(count func(context.Context) error) error {

@@ -120,10 +120,13 @@ func (r *rig) server() *httptest.Server {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.Header.Get("Upgrade") == "websocket" {
 			r.arrived.add("WS " + request.Host + request.URL.Path)
-			websocket.Server{Handler: func(conn *websocket.Conn) { _, _ = io.Copy(conn, conn) }}.ServeHTTP(w, request)
+			websocket.Server{Handler: r.echo}.ServeHTTP(w, request)
 			return
 		}
-		body, _ := io.ReadAll(request.Body)
+		var body []byte
+		if request.URL.Path != "/stream" { // whose handler reads it as it comes
+			body, _ = io.ReadAll(request.Body)
+		}
 		r.arrived.add(fmt.Sprintf("%s %s%s %s", request.Method, request.Host, request.URL.RequestURI(), body))
 		for _, name := range []string{"Origin", "Headers", "Methods"} {
 			w.Header().Set("Access-Control-Allow-"+name, "*")
@@ -139,6 +142,13 @@ func (r *rig) server() *httptest.Server {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	r.t.Cleanup(server.Close)
 	return server
+}
+
+func (r *rig) echo(conn *websocket.Conn) {
+	for message := ""; websocket.Message.Receive(conn, &message) == nil; {
+		r.arrived.add(fmt.Sprintf("%s got %.100s", conn.Request().Host, message))
+		_ = websocket.Message.Send(conn, message)
+	}
 }
 
 func (r *rig) must(err error) {

@@ -19,6 +19,8 @@ type route struct {
 	failure    error // of the last attempt to connect; the lock of the routes guards it
 }
 
+func (r *route) isSocket() bool { return r.method == "WS" }
+
 // routes is what the first layer tells the second.
 type routes struct {
 	mu       sync.Mutex
@@ -32,6 +34,8 @@ type origin struct {
 	address string // the last that was connected to
 	// paid is what the guard has counted toward bytes_out and has not yet been seen to leave.
 	paid int64
+	// lasting is the routes, oldest first, whose bodies may go on for as long as a tunnel does.
+	lasting []*route
 }
 
 func (rs *routes) open(request *guard.Request, permit *guard.Permit, navigation bool) *route {
@@ -46,6 +50,9 @@ func (rs *routes) open(request *guard.Request, permit *guard.Permit, navigation 
 		rs.origins[r.url.Origin()] = o
 	}
 	o.open, o.paid = append(o.open, r), o.paid+request.Size()
+	if permit.Lasting() && !r.isSocket() {
+		o.lasting = append(o.lasting, r)
+	}
 	return r
 }
 
@@ -83,6 +90,27 @@ func (rs *routes) connected(r *route, address string, failure error) {
 	for _, other := range o.open {
 		other.failure = failure
 	}
+}
+
+// firstLasting returns how many of an origin's lasting routes were over before a connection that is made now.
+func (rs *routes) firstLasting(r *route) int {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	o := rs.origins[r.url.Origin()]
+	if i := slices.IndexFunc(o.lasting, func(other *route) bool { return slices.Contains(o.open, other) }); i >= 0 {
+		return i
+	}
+	return len(o.lasting)
+}
+
+// lastingIn returns the lasting routes that a route's connection may carry.
+func (rs *routes) lastingIn(r *route, first int) []*route {
+	if r.isSocket() {
+		return []*route{r}
+	}
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.origins[r.url.Origin()].lasting[first:]
 }
 
 // unpaid returns how many of n bytes that leave for a route the guard has not counted yet.
