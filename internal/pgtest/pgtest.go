@@ -3,6 +3,7 @@ package pgtest
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -23,9 +24,8 @@ type Server struct {
 func Start(t testing.TB) *Server {
 	t.Helper()
 	s := &Server{t: t, bin: programs(t)}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	s.Port = listener.Addr().(*net.TCPAddr).Port
+	s.claimPort()
+	var err error
 	s.dir, err = os.MkdirTemp("", "pg") // another user could not enter the test's own folder
 	s.must(err)
 	t.Cleanup(func() {
@@ -34,9 +34,34 @@ func Start(t testing.TB) *Server {
 	})
 	s.must(handOver(s.dir))
 	s.run("", "initdb", "-U", "admin", "--auth-local=trust", "--auth-host=scram-sha-256", "--no-sync", "--no-locale", "-E", "UTF8")
-	s.must(listener.Close())
 	s.Resume()
+	s.SQL(youngDay)
 	return s
+}
+
+// youngDay moves the start of the server's UTC day to ten minutes ago, so that no test meets midnight.
+const youngDay = `ALTER FUNCTION pg_catalog.date_trunc(text, timestamptz, text) RENAME TO real_date_trunc;
+SELECT format('CREATE FUNCTION pg_catalog.date_trunc(text, timestamptz, text) RETURNS timestamptz LANGUAGE sql STABLE
+	RETURN real_date_trunc($1, $2 - %1$L::interval, $3) + %1$L::interval',
+	now() - real_date_trunc('day', now(), 'UTC') - interval '10 minutes') \gexec`
+
+// claimPort picks a port below those that systems hand out, so that nothing takes it while
+// the server is stopped. Its UDP twin is held against other tests' servers.
+func (s *Server) claimPort() {
+	for range 100 {
+		s.Port = 20000 + rand.IntN(10000)
+		address := net.JoinHostPort("127.0.0.1", strconv.Itoa(s.Port))
+		twin, err := net.ListenPacket("udp", address)
+		if err != nil {
+			continue
+		}
+		s.t.Cleanup(func() { _ = twin.Close() })
+		if listener, err := net.Listen("tcp", address); err == nil {
+			s.must(listener.Close())
+			return
+		}
+	}
+	s.t.Fatal("no port is free for PostgreSQL")
 }
 
 func programs(t testing.TB) string {
