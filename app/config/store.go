@@ -74,6 +74,7 @@ type Store struct {
 	settingsFile     *file
 	approvedSettings *policies.Settings
 	workspaces       map[string]*Workspace
+	teamStamps       stamps
 	policiesDir      stamp
 	policyNames      []string
 	serviceFiles     map[string]*file // nil until a workspace is first used

@@ -59,6 +59,10 @@ func (s *Store) openTeam(place team.Place) (fetched bool) {
 
 // teamChanged takes in the team policy as it is now. Nobody is asked: it is the admin's.
 func (s *Store) teamChanged() bool {
+	if s.teamStamps.hold() {
+		return false
+	}
+	s.teamStamps = stampAll(s.teamSource.Paths())
 	before, now := s.Team(), s.teamSource.Read()
 	// The policy and its signature are replaced one after the other, and match only after both.
 	for i := 0; i < cutRereads && now.State == team.Closed && before.State == team.InForce; i++ {
@@ -77,4 +81,24 @@ func (s *Store) reportTeam() {
 	if s.options.Loaded != nil {
 		s.events = append(s.events, Event{Team: s.team.Load()})
 	}
+}
+
+// stamps vouch for several files, by path. None vouch for nothing.
+type stamps map[string]stamp
+
+func stampAll(paths []string) stamps {
+	all := make(stamps, len(paths))
+	for _, path := range paths {
+		all[path] = stampOf(path)
+	}
+	return all
+}
+
+func (all stamps) hold() bool {
+	for path, s := range all {
+		if !s.holds(path) {
+			return false
+		}
+	}
+	return len(all) > 0
 }

@@ -73,6 +73,7 @@ func (s *Store) sweep(noticed bool) {
 			f.stamp = stamp{}
 		}
 	}
+	s.teamStamps = nil // they show no new owner, and no max_age that has run out
 	s.refresh(s.policyFiles()...)
 	if !s.policiesDir.holds(s.home.Policies()) {
 		s.policiesDir = stampOf(s.home.Policies())

@@ -40,6 +40,19 @@ func (p Place) hasTeam() bool {
 	return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") })
 }
 
+// Paths lists all that Read looks at, so that a caller can tell by their stats that nothing has changed.
+func (s *Source) Paths() []string {
+	p := s.place
+	if !p.hasTeam() {
+		return []string{p.Folder}
+	}
+	paths := []string{p.Folder, p.path(KeyFile), p.path(SourceFile), p.path(PolicyFile), p.path(PolicyFile + signature.Extension)}
+	for _, dir := range p.memories() {
+		paths = append(paths, filepath.Join(dir, memoryFile))
+	}
+	return paths
+}
+
 func (p Place) readFolder() (f folder, err error) {
 	if p.err != nil {
 		return f, p.err
