@@ -25,6 +25,8 @@ type Model struct {
 	API                     string      // "responses" or "chat"; empty means by the base URL
 	Context                 int64       // the most tokens in a request; 0 for the default
 	Price                   *ModelPrice // nil unless the file sets one
+	// NoDiscount is set under a team's caps, which a Price below the built-in one would lift.
+	NoDiscount bool
 }
 
 // ModelPrice is the price of a million tokens.

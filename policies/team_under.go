@@ -53,6 +53,7 @@ func (s *Settings) Under(t *Team) *Settings {
 	if t.Ledger != "" {
 		both.Ledger = t.Ledger
 	}
+	both.Model.NoDiscount = t.capsSpending()
 	return &both
 }
 

@@ -94,6 +94,9 @@ var settingsWidenCases = []widenCase{
 	{"AskTimeout", "ask.timeout", "", `"1h"`, false},
 	{"PendingAfter", "ask.pending_after", `"5s"`, "", false},
 	{"GlobalCap", "cost.global", "", "26.0", false},
+	{"Ledger", "cost.ledger", "", `"postgres://db.example/g"`, true},
+	{"Member", "cost.member", `"a"`, `"b"`, true},
+	{"FleetCap", "cost.fleet", "1.0", "2.0", false},
 	{"Model.Provider", "model.provider", `"anthropic"`, `"openai"`, true},
 	{"Model.Name", "model.name", "", `"m"`, true},
 	{"Model.BaseURL", "model.base_url", "", `"https://a.example"`, true},
@@ -211,5 +214,5 @@ func TestEveryFieldIsClassified(t *testing.T) {
 	}
 	check(reflect.TypeFor[Policy](), policyWidenCases, "Hash", "Tests", "file", "text", "Tools.team")
 	check(reflect.TypeFor[Service](), serviceWidenCases, "Hash", "Name", "Title", "BuiltIn", "Extends", "Operations", "RateLimit")
-	check(reflect.TypeFor[Settings](), settingsWidenCases, "Hash", "Model.Context", "Theme")
+	check(reflect.TypeFor[Settings](), settingsWidenCases, "Hash", "Model.Context", "Model.NoDiscount", "Theme")
 }

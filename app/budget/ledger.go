@@ -178,6 +178,5 @@ func read(db querier, now time.Time, payer guard.Payer, caps guard.Caps) (m guar
 		(SELECT coalesce(sum(amount), 0) FROM cap_extras WHERE cap = 'workspace' AND owner = ?2 AND time > ?3)`,
 		payer.Allowance, payer.Workspace, now.Add(-window).UnixMicro(), now.Truncate(24*time.Hour).UnixMicro(),
 	).Scan(&m.Task.Spent, &m.Workspace.Spent, &m.Global.Spent, &m.Task.Extra, &m.Workspace.Extra)
-	m.Task.Cap, m.Workspace.Cap, m.Global.Cap = caps.Task+m.Task.Extra, caps.Workspace+m.Workspace.Extra, caps.Global
-	return m, err
+	return caps.Fill(m), err
 }

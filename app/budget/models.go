@@ -32,23 +32,35 @@ var listings = []listing{
 }
 
 // PriceOf returns the price that the settings give the model, or else its
-// built-in one. A model with neither must not run.
+// built-in one; under a team's caps, the dearer. A model with neither must not run.
 func PriceOf(model policies.Model) (Price, error) {
-	if own := model.Price; own != nil {
-		return Price{Rates: Rates{
-			Input: own.Input, Output: own.Output, CacheRead: own.CacheRead, CacheWriteShort: own.CacheWrite, CacheWriteLong: own.CacheWrite,
-		}}, nil
+	var own Rates
+	if p := model.Price; p != nil {
+		own = Rates{Input: p.Input, Output: p.Output, CacheRead: p.CacheRead, CacheWriteShort: p.CacheWrite, CacheWriteLong: p.CacheWrite}
 	}
 	name, known := baseName(model.Name), make([]string, len(listings))
 	for i, l := range listings {
-		if baseName(l.name) == name {
-			return l.price(), nil
+		if baseName(l.name) == name && (model.Price == nil || model.NoDiscount) {
+			return l.price().atLeast(own), nil
 		}
 		known[i] = l.name
+	}
+	if model.Price != nil {
+		return Price{Rates: own}, nil
 	}
 	return Price{}, fault.New(fault.Invalid, "the model %.80q has no known price, so it cannot be held to the caps and does not run. "+
 		"Under [model] in gatehouse.toml, add price = { input = 3.00, output = 15.00 } with its dollars a million tokens, "+
 		"or with zeros for a local model. Prices as of %s are built in for %s", model.Name, PricesDated, strings.Join(known, ", "))
+}
+
+func (p Price) atLeast(floor Rates) Price {
+	for _, r := range []*Rates{&p.Rates, &p.Long} {
+		*r = Rates{
+			Input: max(r.Input, floor.Input), Output: max(r.Output, floor.Output), CacheRead: max(r.CacheRead, floor.CacheRead),
+			CacheWriteShort: max(r.CacheWriteShort, floor.CacheWriteShort), CacheWriteLong: max(r.CacheWriteLong, floor.CacheWriteLong),
+		}
+	}
+	return p
 }
 
 // baseName drops a vendor's prefix and a snapshot's date. Any other suffix may

@@ -32,6 +32,7 @@ type Survey struct {
 	SkipEnded  bool
 	Workspaces []string // to which those of the tasks are added
 	Global     policies.Money
+	Team       *policies.Team // nil if there is none
 	// Caps returns a workspace's caps, or nil if they are not known.
 	Caps func(workspace string) *policies.Cost
 }
@@ -57,7 +58,7 @@ func (l *Ledger) Rows(s Survey) (rows []Row, err error) {
 	}
 	add := func(row Row, payer guard.Payer) {
 		own := cmp.Or(caps[payer.Workspace], &policies.Cost{})
-		meters, failed := l.Read(payer, guard.Caps{Task: own.Task, Workspace: own.Workspace, Global: s.Global})
+		meters, failed := l.Read(payer, guard.Caps{Task: own.Task, Workspace: own.Workspace, Global: s.Global, Team: s.Team})
 		meter := meters.Of(row.Meter)
 		row.Workspace, row.Spent, row.Extra = payer.Workspace, meter.Spent, meter.Extra
 		if caps[payer.Workspace] != nil {

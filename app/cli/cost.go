@@ -65,7 +65,7 @@ func (e *environment) costRows(ctx context.Context, db *sql.DB, only string) ([]
 		return nil, err
 	}
 	ledger := budget.NewLedger(db, time.Now)
-	survey := budget.Survey{Workspaces: config.Workspaces(e.home), Global: settings.GlobalCap}
+	survey := budget.Survey{Workspaces: config.Workspaces(e.home), Global: settings.GlobalCap, Team: config.LoadTeam(e.home).Ceiling}
 	survey.Caps = func(name string) *policies.Cost {
 		rules, err := config.LoadRules(e.home, name)
 		if err == nil {

@@ -27,6 +27,7 @@ import (
 	"gatehouse/app/marks"
 	"gatehouse/app/store"
 	"gatehouse/app/task"
+	"gatehouse/app/team"
 	"gatehouse/browser"
 	"gatehouse/browser/logins"
 	"gatehouse/internal/version"
@@ -55,6 +56,8 @@ type Options struct {
 	Notice func(message string)
 	// Show, if set, opens the host's window. Any caller of the socket can ask for it, and it must not block.
 	Show func()
+	// Team, if set, takes the place of the system's team folder. It is for tests.
+	Team *team.Place
 
 	guest bool // it runs beside the person's own core; see Visit
 }
@@ -155,7 +158,7 @@ func (c *Core) open() error {
 	})
 	c.onClose(exit.Close)
 	c.fleet = fleet.NewLedger(c.ledger, files.Settings, accounts)
-	c.fleet.Recall()
+	c.fleet.KeepMasked(files.Edited)
 	c.onClose(c.fleet.Close)
 
 	c.tasks = task.NewManager(task.Shared{

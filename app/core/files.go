@@ -14,7 +14,7 @@ import (
 
 // openConfig loads the policy, service and settings files, and keeps them live.
 func (c *Core) openConfig() (*config.Store, error) {
-	options := config.Options{Loaded: c.recordLoad, Changed: c.watchers.notify}
+	options := config.Options{Loaded: c.recordLoad, Changed: c.watchers.notify, Team: c.options.Team}
 	if c.options.Approver {
 		options.Confirm = c.confirmEdit
 	}

@@ -29,7 +29,7 @@ type Spending struct {
 
 // Spending reads the meters, and the history of that many days.
 func (c *Core) Spending(days int) (s Spending, err error) {
-	survey := budget.Survey{SkipEnded: true, Workspaces: c.Policies(), Global: c.Settings().GlobalCap, Caps: c.capsInForce}
+	survey := budget.Survey{SkipEnded: true, Workspaces: c.Policies(), Global: c.Settings().GlobalCap, Team: c.Team(), Caps: c.capsInForce}
 	if survey.Recent, err = c.ledger.Recent(); err != nil {
 		return s, err
 	}

@@ -26,6 +26,7 @@ const (
 type database struct {
 	address  policies.LedgerAddress
 	accounts *vault.Accounts
+	patience time.Duration
 
 	turn     chan struct{} // its holder owns the next four
 	conn     *pgconn.PgConn
@@ -38,13 +39,13 @@ type database struct {
 	settling  bool
 }
 
-func newDatabase(address policies.LedgerAddress, accounts *vault.Accounts) *database {
-	return &database{address: address, accounts: accounts, turn: make(chan struct{}, 1), unsettled: map[string]policies.Money{}}
+func newDatabase(address policies.LedgerAddress, accounts *vault.Accounts, patience time.Duration) *database {
+	return &database{address: address, accounts: accounts, patience: patience, turn: make(chan struct{}, 1), unsettled: map[string]policies.Money{}}
 }
 
 // use stores the settlements that wait, and then does work, which must be safe to repeat.
 func (d *database) use(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, d.patience)
 	defer cancel()
 	select {
 	case d.turn <- struct{}{}:
@@ -136,7 +137,7 @@ func (d *database) explain(err error) error {
 		reason = failed.Unwrap().Error()
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		reason = fmt.Sprintf("no answer in %s", patience)
+		reason = fmt.Sprintf("no answer in %s", d.patience)
 	} else if said, ok := errors.AsType[*pgconn.PgError](err); ok {
 		reason = said.Message + map[string]string{
 			"28P01": "; run `gatehouse connect ledger`",

@@ -50,7 +50,7 @@ func (d *database) keepSettling(ctx context.Context) {
 	for d.stillSettling() {
 		if d.use(ctx, nil) != nil {
 			select {
-			case <-time.After(patience):
+			case <-time.After(rest):
 			case <-ctx.Done():
 				return
 			}

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"fmt"
 	"sync"
+	"time"
 
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
@@ -25,6 +26,7 @@ type Ledger struct {
 	guard.Ledger
 	settings func() *policies.Settings
 	accounts *vault.Accounts
+	patience time.Duration
 	life     context.Context
 	end      context.CancelFunc
 
@@ -44,7 +46,7 @@ type entry struct {
 func NewLedger(own guard.Ledger, settings func() *policies.Settings, accounts *vault.Accounts) *Ledger {
 	life, end := context.WithCancel(context.Background())
 	return &Ledger{
-		Ledger: own, settings: settings, accounts: accounts, life: life, end: end,
+		Ledger: own, settings: settings, accounts: accounts, patience: patience, life: life, end: end,
 		databases: map[policies.LedgerAddress]*database{}, open: map[int64]entry{},
 	}
 }
@@ -114,7 +116,7 @@ func (l *Ledger) database(settings *policies.Settings) (*database, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.databases[address] == nil {
-		l.databases[address] = newDatabase(address, l.accounts)
+		l.databases[address] = newDatabase(address, l.accounts, l.patience)
 	}
 	return l.databases[address], nil
 }
@@ -124,6 +126,20 @@ func (l *Ledger) Recall() {
 	if address, err := policies.ParseLedger(l.settings().Ledger); err == nil {
 		go l.accounts.Recall(l.life, address.PasswordService())
 	}
+}
+
+// KeepMasked calls Recall now and after each edit, since a team policy may name the ledger at any time.
+func (l *Ledger) KeepMasked(edited func() <-chan struct{}) {
+	go func() {
+		for l.life.Err() == nil {
+			next := edited()
+			l.Recall()
+			select {
+			case <-next:
+			case <-l.life.Done():
+			}
+		}
+	}()
 }
 
 // Close stores what settlements it can, and hangs up.

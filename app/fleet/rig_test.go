@@ -19,6 +19,8 @@ import (
 const (
 	password = "correct-horse-battery"
 	cent     = policies.Dollar / 100
+	// ample is reached only by a hang, however slow the machine.
+	ample = 90 * time.Second
 )
 
 var roomy = guard.Caps{Task: maxAmount, Workspace: maxAmount, Global: maxAmount}
@@ -44,6 +46,7 @@ func newMachine(t *testing.T, url string) machine {
 	t.Cleanup(func() { db.Close() })
 	accounts := vault.NewAccounts(vault.Open(vault.Config{HomeID: "test", Dir: dir, KeyFile: filepath.Join(t.TempDir(), "key")}))
 	m := machine{NewLedger(budget.NewLedger(db, time.Now), func() *policies.Settings { return settings }, accounts), t, settings}
+	m.patience = ample
 	t.Cleanup(m.Close)
 	m.connect(password)
 	return m
@@ -78,8 +81,8 @@ func (m machine) refused(amount policies.Money, words string) {
 
 func (m machine) wantOwn(spent policies.Money) {
 	m.t.Helper()
-	if meters, err := m.Read(guard.Payer{}, roomy); err != nil || meters.Global.Spent != spent {
-		m.t.Errorf("the machine counts %s (%v), want %s", meters.Global.Spent, err, spent)
+	if meters, err := m.Read(guard.Payer{}, roomy); err != nil || meters.Task.Spent != spent {
+		m.t.Errorf("the machine counts %s (%v), want %s", meters.Task.Spent, err, spent)
 	}
 }
 
@@ -96,7 +99,7 @@ func wantCents(t *testing.T, server *pgtest.Server, want int) {
 
 func eventually(t *testing.T, what string, condition func() bool) {
 	t.Helper()
-	for end := time.Now().Add(90 * time.Second); !condition(); time.Sleep(50 * time.Millisecond) {
+	for end := time.Now().Add(ample); !condition(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatal("gave up waiting for " + what)
 		}

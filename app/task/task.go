@@ -171,6 +171,7 @@ func (t *task) run(ctx context.Context, call checkedCall) tools.Result {
 	} else {
 		t.record.Append("call", callRow{number, name, call.tool.Recorded(t.env, call.args)})
 		result = t.masked(t.runTool(ctx, call.tool, call.args))
+		result.Error = t.env.Guard.NameTeam(result.Error)
 	}
 	// A script's error may quote a reply, and the journal keeps no contents.
 	row := resultRow{Call: number, Tool: name, Millis: time.Since(began).Milliseconds()}

@@ -39,6 +39,8 @@ func (f *fields) remedy(row journal.Row, rules *policies.Rules) Remedy {
 	switch {
 	case f.Refused == fault.NotConnected:
 		return Remedy{Advice: say.Text("This account is not connected."), Connect: true}
+	case f.Refused == fault.Limit && f.Method == "" && policies.IsTeamRule(f.Rule):
+		return teams(f.Rule)
 	case f.Refused == fault.Limit:
 		return Remedy{Advice: say.Text("The task reached a limit or a cap. No rule lifts that; the policy sets the figures.")}
 	case !f.Refused.Refusal(), f.Rule == ruleGate:

@@ -43,6 +43,7 @@ type accessArgs struct {
 type access struct {
 	Policy   string          `json:"policy"`
 	Notice   string          `json:"notice,omitempty"`
+	Team     *teamAccess     `json:"team,omitempty"`
 	Network  *networkAccess  `json:"network,omitempty"`
 	Services []serviceAccess `json:"services"`
 	Programs []string        `json:"programs,omitempty"`
@@ -119,6 +120,7 @@ func listAccess(ctx context.Context, env *Env, args accessArgs) Result {
 		}
 		out.Services = append(out.Services, described)
 	}
+	out.Team = pick.team(rules, args.Service)
 	if out.Omitted = pick.omitted; out.Omitted > 0 {
 		out.Hint = "Call list_access with service, query or both to see what is omitted."
 	}

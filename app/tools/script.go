@@ -101,7 +101,9 @@ func (h scriptHost) Fetch(ctx context.Context, request isolate.Request) (*isolat
 		Service: request.Service, Method: request.Method, URL: request.URL, Header: request.Header, Body: request.Body, Redirect: request.Redirect,
 		Group: h.together,
 	})
-	if err != nil {
+	if fault.Is(err, fault.Limit) {
+		return nil, h.env.Guard.NameTeam(fault.From(err, fault.Limit))
+	} else if err != nil {
 		return nil, err
 	}
 	return &isolate.Reply{Status: reply.Status, URL: reply.URL, Redirected: reply.Redirected, Header: reply.Header, Body: reply.Body, Release: reply.Release}, nil

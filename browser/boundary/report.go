@@ -102,6 +102,8 @@ func (r *Report) add(refusal Refusal) {
 func wayPast(decision policies.Decision) string {
 	switch {
 	case !decision.Quiet:
+	case decision.Team:
+		return "A rule that begins with team. is the team's, and only its administrator can change it."
 	case decision.Rule == "network.internal":
 		return "If the task needs a private or loopback address, the person can add it to network.internal."
 	case decision.Row == policies.RowOther:

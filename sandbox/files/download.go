@@ -10,12 +10,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
+
+const ruleSize = "downloads.max_size"
 
 // Refusal is the error of a download that a rule turned away.
 type Refusal struct {
@@ -73,6 +76,7 @@ func (s *Space) Expect(name, url string) (*Download, error) {
 	d := &Download{space: s, name: name, row: downloadRow{Name: name, URL: s.guard.RecordedURL(url)}}
 	_, err := namedType(name, s.policy().Downloads.Types)
 	if err != nil {
+		err = s.whoseTypes(name, err)
 		d.Abandon(err)
 	}
 	return d, err
@@ -113,10 +117,15 @@ func (d *Download) Limit() int64 { return int64(d.space.policy().Downloads.MaxSi
 
 // CheckSize refuses a size past Limit.
 func (d *Download) CheckSize(size int64) error {
-	if limit := d.Limit(); size > limit {
-		return refuse("downloads.max_size", fault.Limit, "it is larger than %s. Get a smaller part of it, or ask the person to raise that limit", policies.Size(limit))
+	rules := d.space.guard.Rules()
+	limit := rules.Policy.Downloads.MaxSize
+	switch {
+	case size <= int64(limit):
+		return nil
+	case slices.Contains(rules.TeamsFigures(), ruleSize):
+		return refuse(policies.TeamPrefix+ruleSize, fault.Limit, "it is larger than %s. Get a smaller part of it: %s", limit, onlyTheAdmin)
 	}
-	return nil
+	return refuse(ruleSize, fault.Limit, "it is larger than %s. Get a smaller part of it, or ask the person to raise that limit", limit)
 }
 
 // DiskLimit returns limits.disk, which is also as much as the person is asked to add to it.
@@ -202,6 +211,9 @@ func (d *Download) admit(ctx context.Context) error {
 	rules := d.space.policy().Downloads
 	name, err := judge(d.name, found, rules.Types)
 	if err != nil {
+		if own, refused := judge(d.name, found, d.space.guard.Rules().Local().Policy.Downloads.Types); refused == nil {
+			return d.space.whoseTypes(own, err)
+		}
 		return err
 	}
 	if err := d.Grow(ctx, file.Size); err != nil {

@@ -39,7 +39,7 @@ func (s *Space) Export(ctx context.Context, paths []string) ([]guard.ShownFile, 
 		Tool: "file_export", Kind: guard.KindExport, Decision: decision, Summary: planned.summary(), Subject: planned.dir, Files: planned.shown(), Detail: planned.detail(),
 	}})
 	if fault.Is(err, fault.Denied) && decision.Verdict == policies.Ask && !s.reopened && s.policy().Files.Export != policies.Deny {
-		return nil, unattended(err, policy, decision)
+		return nil, unattended(err, policy, s.guard.Rules().Judge(decision))
 	} else if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,9 @@ func (s *Space) Export(ctx context.Context, paths []string) ([]guard.ShownFile, 
 // unattended adds the ways on to the denial of an export that nobody could be asked about.
 func unattended(err error, policy *policies.Policy, decision policies.Decision) error {
 	advice := `To allow it unasked, the person can set export = "allow" under [files]`
-	if policy.Files.Export == policies.Allow {
+	if decision.Team {
+		advice = "Here " + onlyTheAdmin
+	} else if policy.Files.Export == policies.Allow {
 		advice = "Here " + decision.Reason
 	}
 	return fault.New(fault.Denied, "%s. %s. The files are kept, and `gatehouse export` offers them for review", fault.From(err, fault.Denied).Message, advice)

@@ -106,7 +106,7 @@ func (d *Dialer) plan(ctx context.Context, target Target, proxy *url.URL) (*rout
 		case class != policies.Internal:
 			return nil, fault.New(fault.Denied, "%s is at a link-local or reserved address, which no policy opens", target.Host)
 		case !target.Internal:
-			return nil, fault.New(fault.Denied, "%s is at a private or loopback address; the person can open it by naming it in network.internal", target.Host)
+			return nil, fault.New(fault.Denied, "%s is at a private or loopback address; the person can open it by naming it in network.internal, unless a team's policy has such a list without it", target.Host)
 		default:
 			proxy = nil
 		}

@@ -92,16 +92,8 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	return false, err
 }
 
-// ask returns the person's answer, within the team's ceiling.
+// ask gives a question to the approver when the task has room for one more.
 func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
-	if question.Cost != nil {
-		return g.askAtCap(ctx, question)
-	}
-	return g.put(ctx, question)
-}
-
-// put gives a question to the approver when the task has room for one more.
-func (g *Guard) put(ctx context.Context, question Question) (Answer, error) {
 	if g.Approver == nil {
 		return Answer{}, fault.New(fault.Denied, "there is nobody to ask")
 	}

@@ -60,8 +60,8 @@ func (g *Guard) Usage() Usage {
 var errNoLedger = fault.New(fault.Limit, "nothing that has a price can be done, because this task has no cost ledger")
 
 func (g *Guard) caps() Caps {
-	cost := g.Rules().Policy.Cost
-	return Caps{Task: cost.Task, Workspace: cost.Workspace, Global: g.Budget.GlobalCap()}
+	rules := g.Rules()
+	return Caps{Task: rules.Policy.Cost.Task, Workspace: rules.Policy.Cost.Workspace, Global: g.Budget.GlobalCap(), Team: rules.Team}
 }
 
 // withSpendAsUse gives a bare Spend the form in which every other step of the guard knows an action.

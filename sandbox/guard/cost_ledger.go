@@ -53,6 +53,21 @@ func (k CapKind) Key() string { return "cost." + string(k) }
 // Caps are the caps as the policy and the settings give them.
 type Caps struct {
 	Task, Workspace, Global policies.Money
+	// Team, if set, bounds what the person's answers add to them.
+	Team *policies.Team
+}
+
+// Fill gives meters that have their Spent and Extra their caps. A ledger calls it in the
+// transaction that read them, so that no raise can come between the ceiling and the reservation.
+func (c Caps) Fill(m Meters) Meters {
+	fill := func(meter *Meter, kind CapKind, own policies.Money) {
+		meter.Cap = min(own+meter.Extra, teamCap(c.Team, kind))
+		meter.Extra = max(0, meter.Cap-own)
+	}
+	fill(&m.Task, TaskCap, c.Task)
+	fill(&m.Workspace, WorkspaceCap, c.Workspace)
+	fill(&m.Global, GlobalCap, c.Global)
+	return m
 }
 
 // Meter is how much of a cap is spent or reserved.

@@ -51,19 +51,25 @@ func (g *Guard) ReopenCaps() {
 
 // raiseCaps returns nil once the person has added to the caps that the charge does not fit under.
 func (g *Guard) raiseCaps(ctx context.Context, charge Spend, meters Meters) error {
+	team := g.Rules().Team
+	if err := pastTeamCap(team, charge, meters); err != nil {
+		return err
+	}
 	if meters.Global.Left() < charge.Least {
 		g.Allowance.noteMissing("raise cost.global in the settings")
 		return fault.New(fault.Limit, "%s. That cap can be raised only in the settings, gatehouse.toml, and starts afresh at 00:00 UTC. "+
 			"Stop, and tell the person what is left to do", capsReached(charge, meters, []CapKind{GlobalCap}))
 	}
 	about := newCostQuestion(charge, meters)
+	room := about.teamRoom(team)
+	about.Extra = min(about.Extra, room)
 	reached, keys := capsReached(charge, meters, about.Raises), capWords(about.Raises, CapKind.Key)
 	refused := fault.New(fault.Limit, "%s, and the person did not raise it. Stop, and tell them what is left to do", reached)
 	if slices.ContainsFunc(about.Raises, func(kind CapKind) bool { return g.Allowance.wasRefused(kind.matter()) }) {
 		return refused
 	}
 	answer, err := g.ask(ctx, Question{
-		Kind: KindCost, Cost: about, Rule: keys, Reason: reached, Scopes: []Scope{Once},
+		Kind: KindCost, Cost: about, Rule: keys, Reason: reached, Scopes: []Scope{Once}, Team: about.Extra == room,
 		Summary: fmt.Sprintf("Add %s to %s", about.Extra, capWords(about.Raises, CapKind.title)),
 	})
 	switch {
@@ -80,7 +86,7 @@ func (g *Guard) raiseCaps(ctx context.Context, charge Spend, meters Meters) erro
 	}
 	extra := about.Extra
 	if answer.Amount != nil {
-		extra = *answer.Amount
+		extra = min(*answer.Amount, room)
 	}
 	if err := g.Budget.Ledger.Extend(g.Budget.Payer, about.Raises, extra); err != nil {
 		return unwritableLedger(charge, err)

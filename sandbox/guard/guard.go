@@ -81,7 +81,7 @@ func New(config Config) *Guard {
 	}
 	config.Lookout, config.Places = cmp.Or(config.Lookout, &Lookout{}), cmp.Or(config.Places, &Places{})
 	config.Allowance.startClock()
-	g := &Guard{
+	return &Guard{
 		Config:     config,
 		requests:   make(slots, maxRequests),
 		questions:  make(slots, maxQuestions),
@@ -94,10 +94,6 @@ func New(config Config) *Guard {
 		pageRefusals: map[pageRefusal]bool{},
 		signRows:     map[SignKind][]string{},
 	}
-	if ledger := config.Budget.Ledger; ledger != nil {
-		g.Budget.Ledger = teamLedger{ledger, g}
-	}
-	return g
 }
 
 // Close stops the task's clock.

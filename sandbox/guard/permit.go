@@ -99,6 +99,11 @@ func (p *Permit) decide(rules *policies.Rules) {
 	if p.decision.Team && p.approval != Once {
 		p.approval = "" // a wider yes is from before the team's rule
 	}
+	if p.flowApproval != "" && len(p.held) > 0 {
+		if to, _ := p.destination(); DecideFlow(rules, p.held, to).Verdict == policies.Deny {
+			p.flowApproval = "" // the yes is from before the rules came to refuse it
+		}
+	}
 }
 
 func (p *Permit) denial() error {

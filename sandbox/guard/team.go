@@ -1,8 +1,7 @@
 package guard
 
 import (
-	"context"
-	"fmt"
+	"strings"
 
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
@@ -28,67 +27,51 @@ func teamFlow(rules *policies.Rules, sources []policies.Source, to policies.Dest
 	return policies.Decision{}, false
 }
 
-// teamCap is how far the person's answers may take a cap.
-func (g *Guard) teamCap(kind CapKind) policies.Money {
-	switch team := g.Rules().Team; {
-	case team != nil && kind == TaskCap:
+// teamCap is how far the person's answers and edits may take a cap.
+func teamCap(team *policies.Team, kind CapKind) policies.Money {
+	switch {
+	case team == nil:
+	case kind == TaskCap:
 		return team.Policy.Cost.Task
-	case team != nil && kind == WorkspaceCap:
+	case kind == WorkspaceCap:
 		return team.Policy.Cost.Workspace
+	case team.GlobalCap != nil:
+		return *team.GlobalCap
 	}
 	return policies.NoCeiling
 }
 
-// askAtCap asks for no more than the team leaves room for, and not at all if it leaves none.
-func (g *Guard) askAtCap(ctx context.Context, q Question) (Answer, error) {
-	room := policies.Money(policies.NoCeiling)
-	for _, kind := range q.Cost.Raises {
-		left := g.teamCap(kind) - max(0, q.Cost.Of(kind).Cap)
-		if left <= 0 {
-			return Answer{}, fault.New(fault.Limit, "%s. The most that %s allows is %s. %s", q.Reason, policies.TeamPrefix+kind.Key(), g.teamCap(kind), pastTeam)
+// pastTeamCap refuses a charge that no answer or edit could make room for.
+func pastTeamCap(team *policies.Team, charge Spend, meters Meters) error {
+	for _, kind := range []CapKind{GlobalCap, WorkspaceCap, TaskCap} {
+		if theirs := (Meter{Spent: meters.Of(kind).Spent, Cap: teamCap(team, kind)}); theirs.Left() < charge.Least {
+			return fault.New(fault.Limit, "%s could cost %s, which would pass %s (%s: %s is spent). %s",
+				charge.What, charge.Worst, kind.title(), policies.TeamPrefix+kind.Key(), theirs, pastTeam)
 		}
-		room = min(room, left)
 	}
-	if q.Cost.Extra > room {
-		q.Cost.Extra, q.Team = room, true
-		q.Summary = fmt.Sprintf("Add %s to %s", room, capWords(q.Cost.Raises, CapKind.title))
-	}
-	answer, err := g.put(ctx, q)
-	if answer.Amount != nil && answer.CheckAmount() == nil {
-		answer.Amount = new(min(*answer.Amount, room))
-	}
-	return answer, err
+	return nil
 }
 
-// teamLedger keeps the caps under the team's, with all that the person has added,
-// which may be from before the team's cap was lowered.
-type teamLedger struct {
-	Ledger
-	guard *Guard
+// teamRoom is the most that a yes may add.
+func (q *CostQuestion) teamRoom(team *policies.Team) policies.Money {
+	room := policies.Money(policies.NoCeiling)
+	for _, kind := range q.Raises {
+		room = min(room, teamCap(team, kind)-q.Of(kind).Cap)
+	}
+	return room
 }
 
-func (l teamLedger) Reserve(payer Payer, caps Caps, charge Spend) (Reservation, Meters, error) {
-	caps, err := l.lower(payer, caps)
-	if err != nil {
-		return Reservation{}, Meters{}, err
+// NameTeam adds, to the refusal at a limit whose figure is the team's, that it is. What
+// enforces such a limit, as a script's worker does, knows only its key and its figure.
+func (g *Guard) NameTeam(refusal *fault.Error) *fault.Error {
+	if refusal == nil || refusal.Code != fault.Limit {
+		return refusal
 	}
-	return l.Ledger.Reserve(payer, caps, charge)
-}
-
-func (l teamLedger) Read(payer Payer, caps Caps) (Meters, error) {
-	caps, err := l.lower(payer, caps)
-	if err != nil {
-		return Meters{}, err
+	for _, key := range g.Rules().TeamsFigures() {
+		if strings.Contains(refusal.Message, key) && !strings.Contains(refusal.Message, policies.TeamPrefix+key) {
+			return fault.New(fault.Limit, "%s. That limit is the team's (%s), so only its administrator can raise it",
+				strings.TrimSuffix(refusal.Message, "."), policies.TeamPrefix+key)
+		}
 	}
-	return l.Ledger.Read(payer, caps)
-}
-
-func (l teamLedger) lower(payer Payer, caps Caps) (Caps, error) {
-	task, workspace := l.guard.teamCap(TaskCap), l.guard.teamCap(WorkspaceCap)
-	if min(task, workspace) == policies.NoCeiling {
-		return caps, nil
-	}
-	meters, err := l.Ledger.Read(payer, caps)
-	caps.Task, caps.Workspace = min(caps.Task, task-meters.Task.Extra), min(caps.Workspace, workspace-meters.Workspace.Extra)
-	return caps, err
+	return refusal
 }

@@ -72,6 +72,30 @@ func TestNoFlowGrantAnswersATeamsList(t *testing.T) {
 	r.wantTeamsQuestions(t, 1, 2)
 }
 
+func TestAYesTakesNoDataWhereTheTeamHasRefusedItMeanwhile(t *testing.T) {
+	const list = "network = {unlisted = 'deny', allow = ['GET https://read.example']}\nfiles.share_with = "
+	for shared, want := range map[string]fault.Code{"[]": fault.Denied, "['https://read.example']": ""} {
+		r := newRig(t, "", guard.Allow)
+		r.Marks = folderMark{}
+		r.person = func(context.Context, guard.Question) (guard.Answer, error) {
+			r.join(t, list+shared)
+			return guard.Answer{Choice: guard.Allow}, nil
+		}
+		if r.want(t, "GET https://read.example/", "", want); len(r.questions) != 1 {
+			t.Errorf("%d questions", len(r.questions))
+		}
+	}
+}
+
+func TestOnlyALimitThatIsTheTeamsIsNamedSo(t *testing.T) {
+	r := newRig(t, "[limits]\ntabs = 2\nmemory = '256MiB'", guard.Allow)
+	r.join(t, "[limits]\ntabs = 3\nmemory = '128MiB'")
+	own, theirs := fault.New(fault.Limit, "past limits.tabs"), r.NameTeam(fault.New(fault.Limit, "past limits.memory"))
+	if r.NameTeam(own) != own || !strings.Contains(theirs.Message, "the team's (team.limits.memory)") || r.NameTeam(theirs) != theirs {
+		t.Errorf("the member's gives %v, and the team's %v", r.NameTeam(own), r.NameTeam(theirs))
+	}
+}
+
 func TestAYesRaisesALimitOnlyUpToTheTeams(t *testing.T) {
 	r := newRig(t, "[limits]\nrequests = 2", guard.Allow)
 	r.join(t, "limits.requests = 3")
@@ -89,9 +113,7 @@ type taskLedger struct {
 }
 
 func (l *taskLedger) Read(_ guard.Payer, caps guard.Caps) (guard.Meters, error) {
-	return guard.Meters{
-		Task: guard.Meter{Spent: l.spent, Cap: caps.Task + l.extra, Extra: l.extra}, Workspace: guard.Meter{Cap: caps.Workspace}, Global: guard.Meter{Cap: caps.Global},
-	}, nil
+	return caps.Fill(guard.Meters{Task: guard.Meter{Spent: l.spent, Extra: l.extra}}), nil
 }
 
 func (l *taskLedger) Reserve(payer guard.Payer, caps guard.Caps, charge guard.Spend) (guard.Reservation, guard.Meters, error) {

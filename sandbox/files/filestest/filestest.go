@@ -23,6 +23,7 @@ const Secret = "hunter2"
 // Task is a Space with a scripted person and a journal in memory.
 type Task struct {
 	*files.Space
+	Guard *guard.Guard
 	// Person answers the questions. If it is nil, they are refused.
 	Person func(context.Context, guard.Question) guard.Choice
 
@@ -45,7 +46,7 @@ func NewWith(t testing.TB, policy string, config files.Config) *Task {
 		Rules: task.rules.Load, Recorder: task, Approver: task,
 		Mask: func(text string) string { return strings.ReplaceAll(text, Secret, "[secret]") },
 	})
-	task.Space = files.Open(config)
+	task.Space, task.Guard = files.Open(config), config.Guard
 	return task
 }
 
@@ -56,6 +57,15 @@ func (task *Task) SetPolicy(text string) {
 		task.t.Fatal(err)
 	}
 	task.rules.Store(policies.NewRules(policy, nil))
+}
+
+// Join puts the policy under a team's, to which the version and a serial are added.
+func (task *Task) Join(text string) {
+	team, err := policies.ParseTeam("team.toml", []byte("version = 1\nserial = 1\n"+text))
+	if err != nil {
+		task.t.Fatal(err)
+	}
+	task.rules.Store(task.rules.Load().Under(team))
 }
 
 // Ask implements guard.Approver.
