@@ -12,6 +12,8 @@ var disabledFeatures = []string{
 	"HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter", "OptimizationHints", "PaintHolding", "Prerender2", "Translate",
 	// Their reports are not intercepted, and would travel on a connection that is already open.
 	"NetworkErrorLogging", "Reporting",
+	// The network process would register and refresh these by itself, unseen, with a key in the person's security chip.
+	"DeviceBoundSessions",
 	// This would open a payment sheet; see withheldFromPages.
 	"WebPayments",
 	// These start processes for a window that nobody sees, and take more than half of the processor time of a start.
