@@ -25,10 +25,12 @@ func (b *Boundary) serveWeb(ctx context.Context, c *client) {
 		return
 	}
 	tunnel := request.Method == http.MethodConnect
-	r := b.routes.find(url.Origin(), func(r *route) bool {
-		return tunnel || r.method == request.Method && r.url.String() == url.String()
-	})
+	r, repeated := b.routes.take(request.Method, url)
+	if tunnel {
+		r = b.routes.find(url.Origin(), func(*route) bool { return true })
+	}
 	switch {
+	case repeated: // a status would pass for the server's, and hide that the outcome is unknown
 	case r == nil:
 		c.forbid()
 	case !tunnel:

@@ -17,6 +17,7 @@ type route struct {
 	permit     *guard.Permit
 	navigation bool
 	failure    error // of the last attempt to connect; the lock of the routes guards it
+	spent      bool  // its write has been forwarded; the same lock guards it
 }
 
 func (r *route) isSocket() bool { return r.method == "WS" }
@@ -62,6 +63,10 @@ func (rs *routes) close(r *route) (address string, failure error) {
 	defer rs.mu.Unlock()
 	o := rs.origins[r.url.Origin()]
 	o.open = slices.DeleteFunc(o.open, func(other *route) bool { return other == r })
+	// Like requests cannot be told apart, so this one may have spent another's route, and left its own.
+	if i := slices.IndexFunc(o.open, func(other *route) bool { return other.spent && other.isFor(r.method, r.url) }); i >= 0 && !r.spent {
+		o.open[i].spent = false
+	}
 	return o.address, r.failure
 }
 
@@ -77,6 +82,23 @@ func (rs *routes) find(origin string, fits func(*route) bool) *route {
 		}
 	}
 	return nil
+}
+
+func (r *route) isFor(method string, url *policies.URL) bool {
+	return r.method == method && r.url.String() == url.String()
+}
+
+// take returns a route for one plain request, or nil. A write's serves once, since Chrome
+// sends a request again if a connection that had stood idle closes with no reply.
+func (rs *routes) take(method string, url *policies.URL) (r *route, repeated bool) {
+	r = rs.find(url.Origin(), func(r *route) bool {
+		if !r.isFor(method, url) {
+			return false
+		}
+		repeated, r.spent = r.spent, r.permit.Decision().Write
+		return !repeated
+	})
+	return r, repeated
 }
 
 // connected notes how an attempt to connect for a route went. A tunnel may be for any request to its origin.
