@@ -144,7 +144,7 @@ func (l *Ledger) write(work func(tx *sql.Tx, now time.Time) error) error {
 			return err
 		}
 	}
-	now, err := l.now(tx)
+	now, err := l.followClock(tx)
 	if err == nil {
 		err = work(tx, now)
 	}
@@ -159,14 +159,6 @@ func (l *Ledger) write(work func(tx *sql.Tx, now time.Time) error) error {
 
 type querier interface {
 	QueryRow(query string, args ...any) *sql.Row
-}
-
-// now is never before the last entry. What was spent while the clock was set
-// back would otherwise look old once it was put right.
-func (l *Ledger) now(db querier) (time.Time, error) {
-	var last int64
-	err := db.QueryRow(`SELECT coalesce(max(time), 0) FROM ledger`).Scan(&last)
-	return time.UnixMicro(max(last, l.clock().UnixMicro())), err
 }
 
 func read(db querier, now time.Time, payer guard.Payer, caps guard.Caps) (m guard.Meters, err error) {
