@@ -87,6 +87,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,
 		Mask: t.mask, Remember: workspace.Allow, Marks: read, Share: workspace.Share,
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
+		Wrote:   noteWritten,
 		Budget:  c.budget(t.id),
 		Lookout: &c.lookout, Places: m.placesOf(name),
 	})
@@ -188,13 +189,14 @@ func (t *task) run(ctx context.Context, call checkedCall) tools.Result {
 }
 
 func (t *task) runTool(ctx context.Context, tool *tools.Tool, args json.RawMessage) (result tools.Result) {
+	sent := &written{outer: writtenOf(ctx)}
 	if err := t.within(ctx, func(ctx context.Context) error {
-		result = tool.Run(ctx, t.env, args)
+		result = tool.Run(context.WithValue(ctx, writtenKey{}, sent), t.env, args)
 		return nil
 	}); err != nil {
-		return tools.Failure(err)
+		result = tools.Failure(err)
 	}
-	return result
+	return sent.warn(tool, result)
 }
 
 // within runs do with a context that ends with the caller's, with the task, and at limits.time.

@@ -41,6 +41,8 @@ type Config struct {
 	Share func(table, destinations []string) error
 	// Writing, if set, is told of each write that is about to be permitted, with its context.
 	Writing func(ctx context.Context)
+	// Wrote, if set, is told likewise of each of the agent's own that has been, and may now leave.
+	Wrote func(ctx context.Context)
 	// Budget holds what has a price to the caps.
 	Budget Budget
 	// Lookout and Places are what signs of a hijack are judged by. If nil, they start empty.
@@ -222,6 +224,9 @@ func (g *Guard) enter(ctx context.Context, p *Permit) error {
 		p.release()
 		return fault.New(fault.Limit, "%s was not sent, because it could not be written to the journal first (%v). "+
 			"Ask the person to free some disk space, then try again", p.subject(), err)
+	}
+	if g.Wrote != nil && p.action.Request != nil && !p.pagesDoing() {
+		g.Wrote(ctx)
 	}
 	return nil
 }
