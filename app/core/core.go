@@ -148,6 +148,9 @@ func (c *Core) open() error {
 			c.options.Notice(err.Error())
 		}
 	})
+	if !c.options.guest {
+		accounts.FinishRefreshes()
+	}
 	// net/http logs the bytes of a reply that it did not ask for, which may echo a secret.
 	if !c.options.guest { // the process has one log, and the person's secrets are the ones to mask
 		log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
