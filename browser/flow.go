@@ -23,6 +23,8 @@ const maxFlowRounds = 5
 // point that was checked before the question may be another site's after it.
 type heldInput struct {
 	to *policies.URL
+	// submits is the form that the input is expected to send, if any.
+	submits *guard.Request
 }
 
 func (h *heldInput) Error() string {
@@ -50,7 +52,7 @@ func (in *instance) webAddress(frame *tabs.Frame) *policies.URL {
 // checkFlow returns a *heldInput if the agent's input may not reach a frame yet.
 func (v *visit) checkFlow(frame *tabs.Frame) error {
 	if to, held := v.recipient(frame); held {
-		return &heldInput{to}
+		return &heldInput{to: to}
 	}
 	return nil
 }
@@ -95,7 +97,14 @@ func (v *visit) actWithLeave(ctx context.Context, args any, action func(context.
 			break
 		}
 		use := &guard.Use{Tool: v.row.Tool, To: held.to, Subject: held.to.Origin(), Summary: "Give input to the page at " + held.to.Origin(), Detail: describeInput(args)}
-		if err := v.authorizeFlow(ctx, use, policies.Decision{Verdict: policies.Allow, Rule: "browser"}); err != nil {
+		decision := policies.Decision{Verdict: policies.Allow, Rule: "browser"}
+		if form := held.submits; form != nil && form.URL.Site() == held.to.Site() {
+			if needed := v.browser.config.Guard.Preview(form); needed.Verdict == policies.Ask {
+				use.Submits, decision = form, needed
+				decision.Write = false // the write is the form's request, which has a row of its own
+			}
+		}
+		if err := v.authorizeFlow(ctx, use, decision); err != nil {
 			return err
 		}
 	}

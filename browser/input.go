@@ -64,7 +64,11 @@ type Clicking struct {
 
 // Click clicks an element.
 func (b *Browser) Click(ctx context.Context, args Clicking) (Result, error) {
-	return b.inputAt(ctx, "browser_click", args, func(ctx context.Context, v *visit, element sight.Element) error {
+	return b.input(ctx, "browser_click", args, func(ctx context.Context, v *visit) error {
+		element, err := v.aimAtForm(ctx, args.Target, nil)
+		if err != nil {
+			return err
+		}
 		return v.driver.Click(ctx, element, drive.Click{Button: args.Button, Double: args.Double, Modifiers: args.Modifiers})
 	})
 }
@@ -86,7 +90,16 @@ type Typing struct {
 
 // Type replaces the text of a field.
 func (b *Browser) Type(ctx context.Context, args Typing) (Result, error) {
-	return b.inputAt(ctx, "browser_type", args, func(ctx context.Context, v *visit, field sight.Element) error {
+	return b.input(ctx, "browser_type", args, func(ctx context.Context, v *visit) (err error) {
+		var field sight.Element
+		if args.Submit {
+			field, err = v.aimAtForm(ctx, args.Target, &args.Text)
+		} else {
+			field, err = v.aimAt(ctx, args.Target)
+		}
+		if err != nil {
+			return err
+		}
 		v.noteTyped(field, args.Text)
 		return v.driver.Type(ctx, field, args.Text, drive.Typing{Submit: args.Submit, Slowly: args.Slowly})
 	})

@@ -57,6 +57,9 @@ type Use struct {
 	To *policies.URL
 	// Navigates is set if the use is to open To, and is then the address with its fragment.
 	Navigates string
+	// Submits is the form that the input is expected to send. The question shows it, and
+	// a yes covers one request that turns out to be just that.
+	Submits *Request
 }
 
 // Outcome is what came of a permitted action.

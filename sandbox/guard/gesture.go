@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"sync"
@@ -12,8 +13,8 @@ import (
 type gesture struct {
 	mu      sync.Mutex
 	allowed []flowGrant
-	// navigation is the URL that the person was shown before the browser asked for it.
-	navigation string
+	// navigation is the link or form that the person was shown before the browser asked for it.
+	navigation *Request
 }
 
 type gestureKey struct{}
@@ -42,12 +43,27 @@ func (g *gesture) note(p *Permit, to policies.Destination) {
 	}
 }
 
-// noteNavigation remembers a yes to opening a page, so that its request is not asked about again.
+// Preview returns the rules' decision on a request that has not been made yet. It permits nothing.
+func (g *Guard) Preview(r *Request) policies.Decision { return g.preview(r).decision }
+
+func (g *Guard) preview(r *Request) *Permit {
+	p := &Permit{guard: g, action: Action{Request: r}}
+	p.decide(g.Rules())
+	return p
+}
+
+// noteNavigation remembers a yes to opening a page or sending a form, so that its request is not asked about again.
 func (g *gesture) noteNavigation(p *Permit) {
-	if use := p.action.Use; g != nil && use != nil && use.Navigates != "" && p.approval != "" {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.navigation = use.To.String()
+	use := p.action.Use
+	if g == nil || use == nil || p.approval == "" {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if use.Navigates != "" {
+		g.navigation = &Request{Method: "GET", URL: use.To, Page: &Page{Facts: policies.Page{Kind: policies.Navigation}}}
+	} else if use.Submits != nil {
+		g.navigation = use.Submits
 	}
 }
 
@@ -60,17 +76,19 @@ func (g *gesture) covers(flow flowGrant) bool {
 	return slices.Contains(g.allowed, flow)
 }
 
-// navigates reports, once, whether a request is the navigation that the person allowed.
+// navigates reports, once, whether a request is the navigation that the person allowed, byte for byte.
 func (g *gesture) navigates(p *Permit) bool {
 	r := p.action.Request
-	if g == nil || r == nil || r.Page == nil || r.Page.Facts.Kind != policies.Navigation || r.Method != "GET" {
+	if g == nil || r == nil || r.Page == nil || r.Page.Opaque {
 		return false
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	allowed := g.navigation == r.URL.String()
+	shown := g.navigation
+	allowed := shown != nil && shown.Page.Facts.Kind == r.Page.Facts.Kind && shown.Method == r.Method && shown.URL.String() == r.URL.String() &&
+		shown.Header.Get("Content-Type") == r.Header.Get("Content-Type") && bytes.Equal(shown.Body, r.Body)
 	if allowed {
-		g.navigation = ""
+		g.navigation = nil
 	}
 	return allowed
 }

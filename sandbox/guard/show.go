@@ -18,6 +18,8 @@ func (p *Permit) question(wider grant) Question {
 		q.Files, q.Human, q.Tool, q.Subject = use.Files, use.Human, use.Tool, use.Subject
 		if use.Navigates != "" {
 			q.Requests = []ShownRequest{{Method: "GET", URL: p.guard.Mask(use.Navigates), BodySHA256: Hash(nil)}}
+		} else if use.Submits != nil {
+			q.Requests = []ShownRequest{p.guard.preview(use.Submits).shownRequest()}
 		}
 		return q
 	}
