@@ -9,6 +9,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"gatehouse/app/home"
+	"gatehouse/app/store"
 )
 
 const pricedSearch = "writes = \"allow\"\nprice = { \"POST /v1/search\" = 0.30, \"GET /v1/paid/**\" = 0.10 }\n"
@@ -46,9 +49,23 @@ func (w *world) wantMeter(kind string, spent, limit float64) {
 	}
 }
 
+// keepOneDay keeps midnight out of a test of the day's cap: a ledger's clock is never before its last entry.
+func (w *world) keepOneDay() {
+	h, err := home.At(w.home)
+	must(w.t, err)
+	must(w.t, h.Create())
+	db, err := store.Open(h.Database())
+	must(w.t, err)
+	defer db.Close()
+	tomorrow := time.Now().Truncate(24 * time.Hour).Add(25 * time.Hour)
+	_, err = db.Exec(`INSERT INTO ledger (time, task, allowance, workspace, amount) VALUES (?, 't0', '', 'default', 0)`, tomorrow.UnixMicro())
+	must(w.t, err)
+}
+
 func TestTwentyParallelCallsStopAtTheTaskCap(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.keepOneDay()
 	shop := w.withShop(pricedSearch)
 	person, agent := w.serve(), w.agent()
 	done := agent.start("run_script", args{"code": searches(20)})
@@ -88,6 +105,7 @@ func TestTwentyParallelCallsStopAtTheTaskCap(t *testing.T) {
 func TestTheWorkspaceCapIsRaisedForADayAndTheGlobalCapNever(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.keepOneDay()
 	w.settings("[cost]\nglobal = 1.00\n")
 	shop := w.withShop(pricedSearch + "[cost]\ntask = 5\nworkspace = 0.60\n")
 	wantIn(t, w.run("", "run", "--unattended", w.script(searches(5))).stdout, `"200":2`, `"limit":3`)
@@ -164,6 +182,7 @@ func TestNoCapIsPassedThoughTheCoreIsKilled(t *testing.T) {
 	// In calls of one cent. The day's cap is below the sum of the workspaces'.
 	const taskCap, workspaceCap, globalCap, kills = 8, 70, 120, 5
 	w := newWorld(t)
+	w.keepOneDay()
 	w.settings("[cost]\nglobal = 1.20\n")
 	policy := "writes = \"allow\"\nprice = { \"POST /v1/search\" = 0.01 }\n[cost]\ntask = 0.08\nworkspace = 0.70\n"
 	shop := w.withShop(policy)
