@@ -55,9 +55,12 @@ func (p *page) overview(o connect.Overview) fyne.CanvasObject {
 	}
 	var yours, others []fyne.CanvasObject
 	for _, account := range o.Accounts {
-		if account.State.Stored() {
+		switch {
+		case policies.IsLedger(account.Origins):
+			parts.Add(p.ledger(account))
+		case account.State.Stored():
 			yours = append(yours, p.storedRow(account))
-		} else {
+		default:
 			others = append(others, p.freeRow(account))
 		}
 	}
@@ -124,8 +127,6 @@ func (p *page) storedRow(a connect.Account) fyne.CanvasObject {
 	remove := fyne.NewMenuItem(say.Text("Disconnect…"), func() { p.disconnect(a.Name, a.Title) })
 	end := []fyne.CanvasObject{badge(a.State)}
 	switch {
-	case policies.IsLedger(a.Origins):
-		return look.Row(named(a.Title, a.Origins[0]), badge(a.State), p.menu(fyne.NewMenuItem(say.Text("Reconnect…"), reconnect), remove))
 	case a.State == connect.Orphaned:
 		return look.Row(named(a.Title, usedBy(a.Policies)), badge(a.State), look.Button(remove.Label, remove.Action))
 	case a.State == connect.Lapsed:

@@ -107,6 +107,8 @@ func fieldLabel(name string) string {
 		return say.Text("Token")
 	case "key", "api_key":
 		return say.Text("API key")
+	case "password":
+		return say.Text("Password")
 	}
 	return name
 }

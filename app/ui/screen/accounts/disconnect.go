@@ -9,7 +9,11 @@ import (
 )
 
 func (p *page) disconnect(name, title string) {
-	p.Confirm(say.Text("Disconnect %s?", title), say.Text("Agents lose this account at once, and its secrets are removed from this computer."), say.Text("Disconnect"), func() {
+	p.remove(name, title, say.Text("Agents lose this account at once, and its secrets are removed from this computer."), revocation)
+}
+
+func (p *page) remove(name, title, warning string, outcome func(connect.Removal) string) {
+	p.Confirm(say.Text("Disconnect %s?", title), warning, say.Text("Disconnect"), func() {
 		var removal connect.Removal
 		p.Act(say.Text("Not disconnected"), func() (err error) {
 			// Leaving the screen must not leave an account that the person believes gone.
@@ -17,7 +21,7 @@ func (p *page) disconnect(name, title string) {
 				return errors.New(explain(err))
 			}
 			return nil
-		}, func() { p.Tell(say.Text("%s is disconnected", title), revocation(removal)) })
+		}, func() { p.Tell(say.Text("%s is disconnected", title), outcome(removal)) })
 	})
 }
 

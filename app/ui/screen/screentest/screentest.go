@@ -18,6 +18,7 @@ import (
 
 	"gatehouse/app/core"
 	"gatehouse/app/home"
+	"gatehouse/app/team/teamtest"
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
 	"gatehouse/app/ui/translations"
@@ -41,6 +42,7 @@ type Rig struct {
 	// Opened is the last screen that was asked for, as NAME or NAME/SUBJECT.
 	Opened string
 
+	lead   *teamtest.Lead
 	posted chan func()
 	leave  context.CancelFunc
 }
@@ -54,14 +56,14 @@ func New(t *testing.T, files map[string]string) *Rig {
 	t.Setenv(vault.KeyFileVariable, filepath.Join(dir, "key.txt"))
 	name, value, _ := strings.Cut(keyringtest.NoBus, "=")
 	t.Setenv(name, value)
-	r := &Rig{T: t, posted: make(chan func(), 1024), leave: func() {}}
+	r := &Rig{T: t, lead: teamtest.New(t), posted: make(chan func(), 1024), leave: func() {}}
 	var err error
 	r.Home, err = home.At(filepath.Join(dir, "home"))
 	r.Must(err)
 	for name, content := range files {
 		r.Write(name, content)
 	}
-	r.Core, err = core.Start(core.Options{Home: r.Home, Worker: worker, Approver: true})
+	r.Core, err = core.Start(core.Options{Home: r.Home, Worker: worker, Approver: true, Team: &r.lead.Place})
 	r.Must(err)
 	t.Cleanup(r.Core.Close)
 	app := test.NewTempApp(t)
@@ -115,6 +117,16 @@ func (r *Rig) Write(name, content string) {
 	path := filepath.Join(r.Home.Config, name)
 	r.Must(os.MkdirAll(filepath.Dir(path), 0o700))
 	r.Must(os.WriteFile(path, []byte(content), 0o600))
+}
+
+// Join puts a team policy in force, to which the version and a serial are added.
+func (r *Rig) Join(text string) {
+	r.Helper()
+	r.lead.Publish(text)
+	r.Core.SettingsStanding() // which reads the files now
+	if closed := r.Core.Team().Closed; closed != "" {
+		r.Fatal(closed)
+	}
 }
 
 // Speak sets the language of screens that are opened afterwards, such as "ru".

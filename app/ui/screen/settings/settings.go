@@ -58,9 +58,13 @@ func (p *page) tasks() fyne.CanvasObject {
 	short := func(f preferences.Field, title, note string) fyne.CanvasObject {
 		return p.newField(f, f.Show(defaults)).beside(caption(title, note))
 	}
+	capNote := say.Text("For all workspaces together, in US dollars. The day ends at midnight UTC.")
+	if team := p.env.Core.Team(); team != nil && team.GlobalCap != nil {
+		capNote += " " + say.Text("Your team's policy allows at most %s.", team.GlobalCap)
+	}
 	return look.Section(say.Text("Questions, spending and files"), look.List(
 		short(preferences.AskTimeout, say.Text("Time to answer a question"), say.Text("Then it is refused, and its task stops.")),
-		short(preferences.GlobalCap, say.Text("Daily cap"), say.Text("For all workspaces together, in US dollars. The day ends at midnight UTC.")),
+		short(preferences.GlobalCap, say.Text("Daily cap"), capNote),
 		short(preferences.Keep, say.Text("Keep finished tasks for"), say.Text("Older ones lose their steps and files for good, unless you pin them in Activity.")),
 		look.Row(caption(say.Text("Chat's model"), say.Text("The provider, the model and its key.")),
 			look.Button(say.Text("Set up…"), func() { p.env.Open(screen.Accounts, "model") })),

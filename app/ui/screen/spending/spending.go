@@ -42,10 +42,13 @@ func New(env *screen.Env) fyne.CanvasObject {
 
 func build(env *screen.Env, s core.Spending) fyne.CanvasObject {
 	today := s.Meters[guard.GlobalCap][0]
+	figure := look.Column(look.Tight, look.Note(say.Text("Today (UTC), all workspaces")).Line(), look.Title(reading(today)).Line())
+	if team := env.Core.Team(); team != nil && team.GlobalCap != nil {
+		figure.Add(look.Note(say.Text("Your team's policy allows at most %s.", team.GlobalCap)))
+	}
 	parts := look.Column(look.Wide,
 		look.Card(
-			look.Row(look.Column(look.Tight, look.Note(say.Text("Today (UTC), all workspaces")).Line(), look.Title(reading(today)).Line()),
-				look.Button(say.Text("Change the cap…"), func() { env.Open(screen.Settings, "") })),
+			look.Row(figure, look.Button(say.Text("Change the cap…"), func() { env.Open(screen.Settings, "") })),
 			look.Meter(fraction(today))),
 		history(s.History))
 	section := func(heading string, rows []fyne.CanvasObject) {
