@@ -62,6 +62,11 @@ func (p *pools) sendDirect(ctx context.Context, request *http.Request, w *way, s
 }
 
 func (d *direct) roundTrip(ctx context.Context, c *directConn, request *http.Request) (*http.Response, error) {
+	// The connection is closed on another goroutine, too late for a request that is cancelled already.
+	if err := ctx.Err(); err != nil {
+		c.Close()
+		return nil, err
+	}
 	detach := context.AfterFunc(ctx, func() { c.Close() })
 	response, err := c.exchange(request)
 	if err != nil {

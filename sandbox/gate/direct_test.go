@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"gatehouse/sandbox/fault"
+	"gatehouse/sandbox/guard"
 )
 
 const (
@@ -52,6 +54,31 @@ func TestPlainReadsShareAConnection(t *testing.T) {
 		want(t, "status", w.ok(Request{Method: "HEAD", URL: plainURL}).Status, 200)
 	}
 	w.wantDials(1)
+}
+
+// stopOnRow cancels a request just after the guard's last look at its context.
+type stopOnRow struct {
+	*world
+	cancel context.CancelFunc
+}
+
+func (s *stopOnRow) Append(string, any) { s.cancel() }
+
+func TestAReadThatIsStoppedWhileItsRowIsWrittenIsNotSent(t *testing.T) {
+	w := newWorld(t, openPolicy)
+	s := w.serve("plain.example.com", plainHTTP, nil)
+	recorder := &stopOnRow{world: w}
+	w.session = w.gate.NewSession(guard.New(guard.Config{Rules: w.rules.Load, Recorder: recorder}))
+	const tries = 20
+	for range tries {
+		recorder.cancel = func() {}
+		w.ok(get(plainURL)) // it leaves a connection open
+		ctx, cancel := context.WithCancel(t.Context())
+		recorder.cancel = cancel
+		_, err := w.session.Do(ctx, get(plainURL+"stopped"))
+		wantFault(t, err, fault.Stopped, "cancelled")
+	}
+	s.wantCount(t, tries)
 }
 
 func TestASpoiltPlainConnectionIsReplaced(t *testing.T) {
