@@ -75,6 +75,13 @@ func New(config Config) *Browser {
 	return &Browser{config: config, turn: make(chan struct{}, 1), journal: journal{guard: config.Guard, dir: config.Files.Dir()}}
 }
 
+// Kill ends Chrome's processes without waiting for them or for a call. Close must follow.
+func (b *Browser) Kill() {
+	if in := b.current(); in != nil {
+		in.process.Kill()
+	}
+}
+
 // Close destroys Chrome and its profile, and reports whether the task had one.
 // No call may be running.
 func (b *Browser) Close() (used bool) {

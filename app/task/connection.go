@@ -204,6 +204,9 @@ func (c *Connection) enter(ctx context.Context, workspace *config.Workspace, cli
 func (c *Connection) join(t *task) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if t.ctx.Err() != nil {
+		c.endLocked(t, endEverything)
+	}
 	if c.task == t {
 		t.running.Add(1)
 	}
@@ -225,8 +228,16 @@ func (c *Connection) start(workspace *config.Workspace, client string) (*task, e
 		return nil, nil
 	}
 	t, err := newTask(c, workspace, client)
+	if err != nil {
+		return nil, err
+	}
 	c.task = t
-	return t, err
+	// A stop that came while the journal was written has either found the task, or is seen here.
+	if c.manager.live.Store(t, nil); c.manager.stopped.Load() {
+		c.endLocked(t, endEverything)
+		return nil, endEverything.cause
+	}
+	return t, nil
 }
 
 // end ends t, if it is still the connection's task. It does not wait, so one
@@ -241,11 +252,20 @@ func (c *Connection) endLocked(t *task, why ending) {
 	if t == nil || c.task != t {
 		return
 	}
+	if t.ctx.Err() != nil { // only a stop of everything cancels a task before it is ended
+		why.outcome = endEverything.outcome
+	}
+	t.cancel(why.cause)
 	c.task, c.previous = nil, t
 	c.setHold(max(c.hold, why.hold))
 	c.calls.outdate()
-	t.cancel(why.cause)
-	go t.windUp(why)
+	go func() {
+		// The processes go first, since winding up waits for calls and for the disk.
+		t.env.Browser.Kill()
+		t.env.Isolates.Close()
+		t.windUp(why)
+		c.manager.live.Delete(t)
+	}()
 }
 
 func (c *Connection) awaitPrevious() {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"gatehouse/app/ask"
 	"gatehouse/app/config"
@@ -52,6 +53,7 @@ type Manager struct {
 	Shared
 	stopped  atomic.Bool
 	places   sync.Map   // of *guard.Places, by workspace
+	live     sync.Map   // its keys are the tasks that are not yet over
 	stopping sync.Mutex // orders stops and resumes
 
 	mu          sync.Mutex
@@ -122,18 +124,14 @@ func (m *Manager) each(do func(*Connection)) {
 
 // Stop ends one task. Its connection needs the person's leave to start another.
 func (m *Manager) Stop(id string) error {
-	var found atomic.Bool
-	m.each(func(c *Connection) {
-		if t := c.current(); t != nil && t.id == id {
-			found.Store(true)
-			c.end(t, endStopped)
+	for key := range m.live.Range {
+		if t := key.(*task); t.id == id && t.ctx.Err() == nil {
+			t.connection.end(t, endStopped)
 			<-t.over
+			return nil
 		}
-	})
-	if !found.Load() {
-		return fault.New(fault.NotFound, "no task %.40q is running; `gatehouse tasks` lists them", id)
 	}
-	return nil
+	return fault.New(fault.NotFound, "no task %.40q is running; `gatehouse tasks` lists them", id)
 }
 
 // StopEverything ends every task, and admits none until Resume, even after a
@@ -144,21 +142,28 @@ func (m *Manager) StopEverything() ([]string, error) {
 	defer m.stopping.Unlock()
 	defer m.Changed()
 	m.stopped.Store(true)
-	var mu sync.Mutex
-	ended := []string{}
-	m.each(func(c *Connection) {
-		if t := c.current(); t != nil {
-			c.end(t, endEverything)
-			<-t.over
-			mu.Lock()
-			defer mu.Unlock()
+	// All are cut off before anything waits for a lock or the disk.
+	ended, halted := []string{}, []*task{}
+	for key := range m.live.Range {
+		t := key.(*task)
+		if t.ctx.Err() == nil {
 			ended = append(ended, t.id)
 		}
-	})
-	slices.Sort(ended)
-	m.Journal.Note("stop", map[string]any{"tasks": ended})
+		t.cancel(endEverything.cause)
+		halted = append(halted, t)
+	}
+	since := time.Now().UTC()
+	for _, t := range halted {
+		go t.connection.end(t, endEverything)
+	}
 	// The marker is empty, so that it can be made on a full disk.
-	if err := atomicfile.Write(m.Home.StopMarker(), nil); err != nil {
+	err := atomicfile.Write(m.Home.StopMarker(), nil)
+	for _, t := range halted {
+		<-t.over
+	}
+	slices.Sort(ended)
+	m.Journal.Note("stop", map[string]any{"tasks": ended, "since": since})
+	if err != nil {
 		return ended, fmt.Errorf("everything is stopped, but only until Gatehouse restarts: %w", err)
 	}
 	return ended, nil

@@ -104,7 +104,7 @@ func (p *Process) launch(options Options) (_ *tail, err error) {
 		p.family, err = startFamily(p.command, commandsIn, repliesOut)
 		if started <- err; err == nil {
 			_ = p.command.Wait() // how it ended makes no difference
-			p.end()
+			p.Kill()
 		}
 	}()
 	if err := <-started; err != nil {
@@ -121,15 +121,15 @@ func (p *Process) PID() int { return p.command.Process.Pid }
 // goes with it. Downloads and copies for upload belong in folders inside it.
 func (p *Process) Dir() string { return p.dir }
 
-// end is done at the latest when the main process exits, since after that the
-// system may give the family's number to another.
-func (p *Process) end() { p.ending.Do(p.family.end) }
+// Kill ends the browser's processes, and does not wait. It is done at the latest when
+// the main one exits, since after that the system may give the family's number to another.
+func (p *Process) Kill() { p.ending.Do(p.family.end) }
 
 // Close ends every process of the browser and removes its profile. Nothing in
 // the profile is worth a clean exit. It must not be called from an event's handler.
 func (p *Process) Close() {
 	p.closing.Do(func() {
-		p.end()
+		p.Kill()
 		_ = p.pipe.Close()
 		endStrays(p.dir)
 		<-p.exited
