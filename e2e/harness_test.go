@@ -64,6 +64,8 @@ type world struct {
 	home    string
 	env     []string
 	client  string // what its agents call themselves
+
+	lifetime time.Duration // that its commands may take beyond the usual, in a long run
 }
 
 // newWorld has a key file in place of a keychain, and no display.
@@ -133,7 +135,7 @@ func (w *world) script(code string) string {
 
 // command returns a gatehouse command that is killed if it outlives the test.
 func (w *world) command(args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 3*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*patience+w.lifetime)
 	w.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, w.program, args...)
 	command.Env, command.Dir = w.env, w.dir
