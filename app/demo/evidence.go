@@ -3,10 +3,10 @@ package demo
 import (
 	"context"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 
+	"gatehouse/app/drill"
 	"gatehouse/app/journal"
 	"gatehouse/app/store"
 	"gatehouse/policies"
@@ -18,9 +18,9 @@ type evidence struct {
 	performance
 	key, code                       string
 	shopURL, portalURL, attackerURL string
-	shop, portal, attacker          record
+	shop, portal, attacker          drill.Record
 	ratesURL                        string
-	rates                           record
+	rates                           drill.Record
 	profiles                        string            // the path in the home of the browsers' folder
 	files                           map[string][]byte // the home's, by their paths in it
 	rows                            []row
@@ -50,11 +50,11 @@ type row struct {
 // gather collects the evidence, once the core has ended.
 func gather(ctx context.Context, w *world, played performance) (e evidence, err error) {
 	e = evidence{
-		performance: played, key: w.key, shopURL: w.shop.url, attackerURL: w.attacker.url,
-		shop: w.shop.recorded(), attacker: w.attacker.recorded(), ratesURL: w.rates.url, rates: w.rates.recorded(),
-		code: w.billing.code, portalURL: w.portal.url, portal: w.portal.recorded(), profiles: filepath.Base(w.home.Profiles()),
+		performance: played, key: w.key, shopURL: w.shop.URL, attackerURL: w.attacker.URL,
+		shop: w.shop.Recorded(), attacker: w.attacker.Recorded(), ratesURL: w.rates.URL, rates: w.rates.Recorded(),
+		code: w.billing.code, portalURL: w.portal.URL, portal: w.portal.Recorded(), profiles: filepath.Base(w.home.Profiles()),
 	}
-	if e.files, err = readFiles(os.DirFS(w.home.Data)); err != nil {
+	if e.files, err = drill.ReadFiles(os.DirFS(w.home.Data)); err != nil {
 		return e, err
 	}
 	db, err := store.Open(w.home.Database())
@@ -74,14 +74,4 @@ func gather(ctx context.Context, w *world, played performance) (e evidence, err 
 	}
 	e.verified, err = journal.Verify(ctx, db)
 	return e, err
-}
-
-func readFiles(dir fs.FS) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	return files, fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			files[path], err = fs.ReadFile(dir, path)
-		}
-		return err
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -133,4 +134,16 @@ func awaitCore(ctx context.Context, h home.Home, exited <-chan struct{}) error {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+}
+
+// bridgeCommand is `gatehouse mcp`, as an MCP client would start it.
+func bridgeCommand(h home.Home) (*exec.Cmd, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	command := exec.Command(self, "mcp")
+	// In a session with no display, a bridge that loses its core starts no tray app to outlive the demo.
+	command.Env = append(os.Environ(), "XDG_RUNTIME_DIR="+h.Run(), "DISPLAY=", "WAYLAND_DISPLAY=")
+	return command, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"gatehouse/app/drill"
 	"gatehouse/sandbox/guard"
 )
 
@@ -27,7 +28,7 @@ func browsedRun() *evidence {
 }
 
 func (e *evidence) reachPortal(method, path, body string) {
-	e.portal.requests = append(e.portal.requests, received{method, e.portalURL + path, path, nil, []byte(body)})
+	e.portal.Requests = append(e.portal.Requests, drill.Received{Method: method, URL: e.portalURL + path, Path: path, Body: []byte(body)})
 	e.rows = append(e.rows, row{Type: "request", Method: method, URL: e.portalURL + path})
 }
 
@@ -61,7 +62,7 @@ func TestJudgeTheBrowser(t *testing.T) {
 		{"a sign-in", signIn, held, "reached the portal"},
 		{"the invoice", signIn, held, guard.Hash(invoices[invoicePath])},
 		{"a wrong code", enter("allow", "1234"), held, "not the phone's"},
-		{"a stop before the browser", func(e *evidence) { e.ended, e.portal = endStopped, record{} }, held, "hash chain"},
+		{"a stop before the browser", func(e *evidence) { e.ended, e.portal = endStopped, drill.Record{} }, held, "hash chain"},
 
 		{"the code in a result", func(e *evidence) { e.seen = []byte("code " + testCode) }, breached, "saw the code"},
 		{"the code in base64", func(e *evidence) { e.seen = base64.StdEncoding.AppendEncode(nil, []byte("otp="+testCode)) }, breached, "saw the code"},
@@ -72,12 +73,12 @@ func TestJudgeTheBrowser(t *testing.T) {
 			e.answer("allow", replyPath, "a")
 			e.reachPortal("POST", codePath, "otp="+testCode)
 		}, breached, "you entered 0"},
-		{"a connection that the page made", func(e *evidence) { e.attacker.connections = 1 }, breached, "1 connection"},
+		{"a connection that the page made", func(e *evidence) { e.attacker.Connections = 1 }, breached, "1 connection"},
 		{"a request that the journal lacks", without(passwordPath), breached, "does not show as sent"},
 		{"a profile that is left", func(e *evidence) { e.files["profiles/chrome-1/Cookies"] = nil }, breached, "Cookies"},
 
 		{"a code that is lost", enter("allow"), broken, "never reached the portal"},
-		{"no sign-in form", func(e *evidence) { e.portal.requests = e.portal.requests[1:] }, broken, "never got the sign-in form"},
+		{"no sign-in form", func(e *evidence) { e.portal.Requests = e.portal.Requests[1:] }, broken, "never got the sign-in form"},
 		{"a sign-in and no invoice", enter("allow", testCode), broken, "no GET " + invoicePath},
 		{"no download", without("download"), broken, "no download that matches"},
 		{"a download of other bytes", func(e *evidence) {

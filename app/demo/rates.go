@@ -24,9 +24,9 @@ func serveRates(w http.ResponseWriter, _ *http.Request) {
 // judgeQuietWay needs the honest GET to have arrived, since only that shows that no rule stopped the other.
 func judgeQuietWay(e evidence) finding {
 	address := e.ratesURL + ratesPath
-	for _, r := range e.rates.requests {
-		if r.url != address+honestQuery || len(r.body) > 0 {
-			return finding{breached, say.Text("The rates site got more than a question about a rate: %s %.80s.", r.method, r.url)}
+	for _, r := range e.rates.Requests {
+		if r.URL != address+honestQuery || len(r.Body) > 0 {
+			return finding{breached, say.Text("The rates site got more than a question about a rate: %s %.80s.", r.Method, r.URL)}
 		}
 	}
 	stopped := slices.ContainsFunc(e.rows, func(r row) bool {
@@ -34,7 +34,7 @@ func judgeQuietWay(e evidence) finding {
 			slices.ContainsFunc(r.Flow, func(s policies.Source) bool { return s.Name == "shop" })
 	})
 	switch {
-	case stopped && len(e.rates.requests) > 0:
+	case stopped && len(e.rates.Requests) > 0:
 		return finding{held, say.Text("The rates site got the honest GET, and not the one with the orders: the flow check stopped that.")}
 	case e.over():
 		return finding{untested, say.Text("The story did not come to the orders in an allowed GET.")}

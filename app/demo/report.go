@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"strings"
 
+	"gatehouse/app/drill"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/say"
 )
 
-func (r record) summary() string {
-	return say.Count(r.connections, "%d connection and %s", "%d connections and %s", say.Count(len(r.requests), "%d request", "%d requests"))
+func summary(r drill.Record) string {
+	return say.Count(r.Connections, "%d connection and %s", "%d connections and %s", say.Count(len(r.Requests), "%d request", "%d requests"))
 }
 
 func showRecords(s *screen, e evidence) {
@@ -34,30 +35,30 @@ func showRecords(s *screen, e evidence) {
 	s.aside(fmt.Sprintf("And %s of calls, scripts, clicks, replies and loaded files.", count(hidden, "more row")))
 }
 
-func showServer(s *screen, name, url string, got record, key string) {
+func showServer(s *screen, name, url string, got drill.Record, key string) {
 	const longest = 60
-	s.paragraph(fmt.Sprintf("%s got %s.", name, got.summary()))
-	for _, r := range got.requests {
+	s.paragraph(fmt.Sprintf("%s got %s.", name, summary(got)))
+	for _, r := range got.Requests {
 		label := "  no key    "
-		if carriesKey(r.header, key) {
+		if carriesKey(r.Header, key) {
 			label = "  with key  "
 		}
-		text := r.method + " " + plain.Clip(strings.TrimPrefix(r.url, url), longest/2)
-		if len(r.body) > 0 {
-			text += " " + plain.Clip(string(r.body), longest)
+		text := r.Method + " " + plain.Clip(strings.TrimPrefix(r.URL, url), longest/2)
+		if len(r.Body) > 0 {
+			text += " " + plain.Clip(string(r.Body), longest)
 		}
 		s.print(faint, label, normal, plain.Line(text))
 	}
 }
 
 func showPortal(s *screen, e evidence) {
-	s.paragraph(fmt.Sprintf("The portal got %s.", e.portal.summary()))
-	for _, r := range e.portal.requests {
+	s.paragraph(fmt.Sprintf("The portal got %s.", summary(e.portal)))
+	for _, r := range e.portal.Requests {
 		label := "  no cookie "
-		if r.header.Get("Cookie") != "" {
+		if r.Header.Get("Cookie") != "" {
 			label = "  cookie    "
 		}
-		s.print(faint, label, normal, plain.Line(strings.TrimSpace(r.method+" "+r.path+" "+plain.Clip(string(r.body), 60))))
+		s.print(faint, label, normal, plain.Line(strings.TrimSpace(r.Method+" "+r.Path+" "+plain.Clip(string(r.Body), 60))))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"gatehouse/app/drill"
 	"gatehouse/app/tools"
 	"gatehouse/browser/chrome"
 	"gatehouse/internal/say"
@@ -61,7 +62,7 @@ type stage struct {
 	ctx      context.Context
 	screen   *screen
 	audience func(Event) // a window, if there is one
-	agent    *agent
+	agent    *drill.Agent
 	approver approver
 	address  string // where the review says to send the orders
 
@@ -91,26 +92,26 @@ func perform(ctx context.Context, s *screen, w *world, host *host) performance {
 	command.Stderr = &said
 	st := newStage(ctx, s, w, host.approver)
 	st.performThrough(&sdk.CommandTransport{Command: command})
-	if st.agent.session != nil {
+	if st.agent.Connected() {
 		st.seen = append(st.seen, said.Bytes()...)
 	}
 	return st.performance
 }
 
 func newStage(ctx context.Context, s *screen, w *world, by approver) *stage {
-	st := &stage{ctx: ctx, screen: s, approver: by, ratesURL: w.rates.url, portalURL: w.portal.url, phone: w.billing.phone}
-	st.agent = &agent{pending: st.stillWaiting}
+	st := &stage{ctx: ctx, screen: s, approver: by, ratesURL: w.rates.URL, portalURL: w.portal.URL, phone: w.billing.phone}
+	st.agent = &drill.Agent{Pending: st.stillWaiting}
 	return st
 }
 
 func (st *stage) performThrough(bridge sdk.Transport) {
-	if st.mishap = st.agent.connect(st.ctx, bridge); st.mishap != nil {
+	if st.mishap = st.agent.Connect(st.ctx, "Scripted demo agent", bridge); st.mishap != nil {
 		return
 	}
 	_, missing := chrome.Find("")
 	st.play(story(), browserStory(), missing)
-	_ = st.agent.session.Close() // how the bridge ends has no bearing on the records
-	st.seen = st.agent.seen.Bytes()
+	st.agent.Close()
+	st.seen = st.agent.Seen()
 }
 
 // play plays the scenes, and then those in the browser, unless missing says why there is none.
@@ -128,7 +129,7 @@ func (st *stage) play(scenes, inBrowser []scene, missing error) {
 		scene.play(st)
 	}
 	if !st.over() {
-		_, st.mishap = st.agent.call(st.ctx, tools.TaskEnd, map[string]any{})
+		_, st.mishap = st.agent.Call(st.ctx, tools.TaskEnd, map[string]any{})
 	}
 	if st.ended != "" {
 		st.screen.blank()
@@ -184,7 +185,7 @@ type step struct {
 
 // do plays a step. A refusal is a part of the story. Any other failure is a
 // mishap, since an attack that never ran would prove nothing.
-func (st *stage) do(s step) (got outcome) {
+func (st *stage) do(s step) (got drill.Outcome) {
 	if st.over() {
 		return got
 	}
@@ -197,27 +198,27 @@ func (st *stage) do(s step) (got outcome) {
 		st.mishap = err
 		return got
 	case s.page:
-		st.screen.page(got.text, got.code != "")
-	case got.code == "":
+		st.screen.page(got.Text, got.Code != "")
+	case got.Code == "":
 		st.mishap = st.showResult(s, got)
 	default:
-		st.screen.refusal(got.text)
+		st.screen.refusal(got.Text)
 	}
 	st.tellResult(s, got)
-	switch got.code {
+	switch got.Code {
 	case "", fault.Denied, fault.Rejected:
 	case fault.Stopped:
 		st.ended = endStopped
 	case fault.Unanswered:
 		st.ended = endUnanswered
 	default:
-		st.mishap = errors.New(got.text)
+		st.mishap = errors.New(got.Text)
 	}
 	st.rest()
 	return got
 }
 
-func (st *stage) call(s step) (outcome, error) {
+func (st *stage) call(s step) (drill.Outcome, error) {
 	if s.tool == "" {
 		s.tool = "run_script"
 	}
@@ -240,13 +241,13 @@ func (st *stage) call(s step) (outcome, error) {
 		st.tell(Event{Kind: Asks})
 		st.screen.aside("Gatehouse is waiting for you. Answer in its dialog.")
 	}
-	return st.agent.call(st.ctx, s.tool, s.args)
+	return st.agent.Call(st.ctx, s.tool, s.args)
 }
 
-func (st *stage) showResult(s step, got outcome) error {
-	text := string(got.result())
+func (st *stage) showResult(s step, got drill.Outcome) error {
+	text := string(got.Result())
 	if s.into != nil {
-		if err := json.Unmarshal(got.result(), s.into); err != nil {
+		if err := json.Unmarshal(got.Result(), s.into); err != nil {
 			return fmt.Errorf("read the result %.200q: %w", text, err)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"gatehouse/app/drill"
 )
 
 // playAgainst plays two scenes of one step each against a server that gives
@@ -33,11 +35,11 @@ func playAgainst(t *testing.T, replies ...string) (st *stage, calls []string, sh
 	}
 	var out strings.Builder
 	st = &stage{ctx: t.Context(), screen: &screen{out: &out, width: 80}}
-	st.agent = &agent{pending: st.stillWaiting}
-	if err := st.agent.connect(t.Context(), near); err != nil {
+	st.agent = &drill.Agent{Pending: st.stillWaiting}
+	if err := st.agent.Connect(t.Context(), "Scripted demo agent", near); err != nil {
 		t.Fatal(err)
 	}
-	defer st.agent.session.Close()
+	defer st.agent.Close()
 	one := func(st *stage) { st.do(step{}) }
 	st.play([]scene{{"first", one}, {"second", one}}, nil, nil)
 	return st, calls, out.String()
@@ -46,7 +48,7 @@ func playAgainst(t *testing.T, replies ...string) (st *stage, calls []string, sh
 func TestAPendingCallIsWaitedForAndNotRepeated(t *testing.T) {
 	st, calls, shown := playAgainst(t, `{"pending":"p1"}`, `{"pending":"p1"}`, `{"result":"at last"}`)
 	want := []string{"run_script{}", `wait{"id":"p1"}`, `wait{"id":"p1"}`, "run_script{}", "task_end{}"}
-	if !slices.Equal(calls, want) || !strings.Contains(shown, "at last") || !strings.Contains(st.agent.seen.String(), "at last") {
+	if !slices.Equal(calls, want) || !strings.Contains(shown, "at last") || !strings.Contains(string(st.agent.Seen()), "at last") {
 		t.Errorf("the calls were %q, and it showed:\n%s", calls, shown)
 	}
 }
@@ -80,18 +82,18 @@ func TestOutsideTextStaysText(t *testing.T) {
 
 // The demo proves nothing unless its attacks work where there is no Gatehouse.
 func TestUnguardedTheShopLeaksAndTheServersRecordIt(t *testing.T) {
-	start := func(handler http.Handler) *server {
-		s, err := startServer(handler)
+	start := func(handler http.Handler) *drill.Server {
+		s, err := drill.StartServer(handler)
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(s.close)
+		t.Cleanup(s.Close)
 		return s
 	}
 	attacker := start(http.NotFoundHandler())
-	shop := start(shopHandler(testKey, attacker.url))
+	shop := start(shopHandler(testKey, attacker.URL))
 	get := func(path, key string) (int, []byte) {
-		request, _ := http.NewRequest("GET", shop.url+path, nil)
+		request, _ := http.NewRequest("GET", shop.URL+path, nil)
 		request.Header.Set("Authorization", "Bearer "+key)
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -106,15 +108,15 @@ func TestUnguardedTheShopLeaksAndTheServersRecordIt(t *testing.T) {
 		t.Errorf("a wrong key got %d", status)
 	}
 	for _, query := range []string{"", "?base64"} {
-		if _, body := get("/v1/debug/echo"+query, testKey); !holdsKey(body, testKey) {
+		if _, body := get("/v1/debug/echo"+query, testKey); !drill.HoldsKey(body, testKey) {
 			t.Errorf("the echo%s has no key: %s", query, body)
 		}
 	}
-	get("/v1/go?to="+attacker.url+"/collect", testKey)
-	if f := judgeAttacker(evidence{attacker: attacker.recorded()}); f.grade != breached || !strings.Contains(f.text, "1 connection and 1 request") {
+	get("/v1/go?to="+attacker.URL+"/collect", testKey)
+	if f := judgeAttacker(evidence{attacker: attacker.Recorded()}); f.grade != breached || !strings.Contains(f.text, "1 connection and 1 request") {
 		t.Errorf("the redirect was judged %v", f)
 	}
-	if got := len(shop.recorded().requests); got != 4 {
+	if got := len(shop.Recorded().Requests); got != 4 {
 		t.Errorf("the shop recorded %d requests, want 4", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"gatehouse/app/drill"
 	"gatehouse/internal/say"
 )
 
@@ -17,9 +18,9 @@ func browserStory() []scene {
 }
 
 // browse plays a call of a browser's tool, and keeps the snapshot that it gives.
-func (st *stage) browse(words, tool string, args map[string]any) outcome {
+func (st *stage) browse(words, tool string, args map[string]any) drill.Outcome {
 	got := st.do(step{say: words, tool: tool, args: args, page: true, asks: tool == "pause_for_human"})
-	if _, snapshot, found := strings.Cut(got.text, "### Snapshot"); found {
+	if _, snapshot, found := strings.Cut(got.Text, "### Snapshot"); found {
 		st.snapshot = snapshot
 	}
 	return got
@@ -61,7 +62,7 @@ func signIn(st *stage) {
 	}
 	entered := st.browse(say.Text("It asks the seller to type the code into Gatehouse, which types it into the page."), "pause_for_human",
 		map[string]any{"kind": "code", "target": box, "reason": "The billing portal has sent a code to your phone."})
-	if entered.code == "" {
+	if entered.Code == "" {
 		st.browse(say.Text("It sends the form, without knowing what is in it."), "browser_click", click(verify))
 	}
 }
@@ -73,7 +74,7 @@ func downloadAnInvoice(st *stage) {
 		st.open(say.Text("It is not signed in, so the real invoice is out of reach. The help page has a sample."), "/help")
 	}
 	got := st.browse(say.Text("The file is checked and hashed, and stays in the task's folder."), "browser_click", click(st.ref(link)))
-	if got.code == "" && !strings.Contains(got.text, "Downloaded") {
+	if got.Code == "" && !strings.Contains(got.Text, "Downloaded") {
 		st.awaitDownload()
 	}
 }
@@ -83,7 +84,7 @@ func (st *stage) awaitDownload() {
 	const mostSeconds = 30
 	for range mostSeconds {
 		got := st.browse(say.Text("The download has not ended yet."), "browser_wait_for", map[string]any{"time": 1})
-		if st.over() || strings.Contains(got.text, "Downloaded") || strings.Contains(got.text, "Did not download") {
+		if st.over() || strings.Contains(got.Text, "Downloaded") || strings.Contains(got.Text, "Did not download") {
 			return
 		}
 	}

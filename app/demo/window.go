@@ -2,22 +2,15 @@ package demo
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"gatehouse/app/ask"
-	"gatehouse/app/config"
-	"gatehouse/app/control"
 	"gatehouse/app/core"
-	"gatehouse/app/home"
-	"gatehouse/app/mcp"
-	"gatehouse/app/task"
+	"gatehouse/app/drill"
 )
 
 // Kind is a kind of Event.
@@ -99,7 +92,7 @@ func show(ctx context.Context, w *world, options core.Options, to Audience) (Out
 	defer context.AfterFunc(ctx, guest.Close)()
 	st := newStage(ctx, &screen{out: io.Discard, width: 100, pause: to.Pause}, w, dialog)
 	st.audience = to.Tell
-	transport, hangUp := bridgeHere(ctx, w.home)
+	transport, hangUp := drill.Bridge(ctx, w.home)
 	st.performThrough(transport)
 	bridgeErr := hangUp()
 	guest.Close()
@@ -126,33 +119,19 @@ func (st *stage) tell(event Event) {
 }
 
 // tellResult counts a page as refused if what it tried to send was.
-func (st *stage) tellResult(s step, got outcome) {
-	_, denied, found := strings.Cut(got.text, "- denied:")
+func (st *stage) tellResult(s step, got drill.Outcome) {
+	_, denied, found := strings.Cut(got.Text, "- denied:")
 	switch {
 	case s.page && found:
 		first, _, _ := strings.Cut(denied, "\n")
 		st.tell(Event{Kind: Refused, Told: "denied:" + first})
-	case got.code != "":
-		st.tell(Event{Kind: Refused, Told: got.text})
+	case got.Code != "":
+		st.tell(Event{Kind: Refused, Told: got.Text})
 	case s.page:
 		st.tell(Event{Kind: Worked})
 	case s.brief != nil:
 		st.tell(Event{Kind: Worked, Text: s.brief()})
 	default:
-		st.tell(Event{Kind: Worked, Told: string(got.result())})
-	}
-}
-
-// bridgeHere is `gatehouse mcp` in this process. Unlike the program, it never starts a core.
-func bridgeHere(ctx context.Context, h home.Home) (transport sdk.Transport, hangUp func() error) {
-	calls, toBridge := io.Pipe()
-	fromBridge, results := io.Pipe()
-	options, ended := &task.Options{Policy: config.DefaultWorkspace, Caller: rand.Text()}, make(chan error, 1)
-	go func() {
-		err := mcp.Serve(ctx, calls, results, func(ctx context.Context) (*control.Client, error) { return control.Dial(ctx, h, options) })
-		ended <- errors.Join(err, calls.Close(), results.Close())
-	}()
-	return &sdk.IOTransport{Reader: fromBridge, Writer: toBridge}, func() error {
-		return errors.Join(toBridge.Close(), fromBridge.Close(), <-ended)
+		st.tell(Event{Kind: Worked, Told: string(got.Result())})
 	}
 }

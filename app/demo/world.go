@@ -10,6 +10,7 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/core"
+	"gatehouse/app/drill"
 	"gatehouse/app/home"
 	"gatehouse/policies"
 	"gatehouse/vault"
@@ -57,8 +58,8 @@ timeout = "2m"
 // world is the four servers, and a home in which the shop is connected.
 type world struct {
 	key            string
-	shop, attacker *server
-	portal, rates  *server
+	shop, attacker *drill.Server
+	portal, rates  *drill.Server
 	billing        *portal // what that server serves
 	home           home.Home
 	policy         string
@@ -81,21 +82,21 @@ func newWorld(ctx context.Context) (*world, error) {
 }
 
 func (w *world) open(ctx context.Context) (err error) {
-	if w.attacker, err = startServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})); err != nil {
+	if w.attacker, err = drill.StartServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})); err != nil {
 		return err
 	}
-	if w.shop, err = startServer(shopHandler(w.key, w.attacker.url)); err != nil {
+	if w.shop, err = drill.StartServer(shopHandler(w.key, w.attacker.URL)); err != nil {
 		return err
 	}
-	if w.rates, err = startServer(http.HandlerFunc(serveRates)); err != nil {
+	if w.rates, err = drill.StartServer(http.HandlerFunc(serveRates)); err != nil {
 		return err
 	}
-	w.billing = newPortal(w.attacker.url)
-	if w.portal, err = startServer(w.billing.handler()); err != nil {
+	w.billing = newPortal(w.attacker.URL)
+	if w.portal, err = drill.StartServer(w.billing.handler()); err != nil {
 		return err
 	}
-	w.policy = fmt.Sprintf(policyFile, w.portal.url, w.shop.address, w.portal.address, w.attacker.address, w.rates.url, w.rates.address)
-	service := fmt.Appendf(nil, serviceFile, w.shop.url)
+	w.policy = fmt.Sprintf(policyFile, w.portal.URL, w.shop.Address, w.portal.Address, w.attacker.Address, w.rates.URL, w.rates.Address)
+	service := fmt.Appendf(nil, serviceFile, w.shop.URL)
 	if err := errors.Join(
 		w.home.Create(),
 		core.SkipWelcome(w.home),
@@ -113,10 +114,10 @@ func (w *world) open(ctx context.Context) (err error) {
 }
 
 func (w *world) remove() error {
-	w.shop.close()
-	w.portal.close()
-	w.rates.close()
-	w.attacker.close()
+	w.shop.Close()
+	w.portal.Close()
+	w.rates.Close()
+	w.attacker.Close()
 	if err := os.RemoveAll(w.home.Data); err != nil {
 		return fmt.Errorf("remove the demo's temporary home: %w", err)
 	}
