@@ -56,10 +56,11 @@ type Options struct {
 	Notice func(message string)
 	// Show, if set, opens the host's window. Any caller of the socket can ask for it, and it must not block.
 	Show func()
-	// Team, if set, takes the place of the system's team folder. It is for tests.
+	// Team, if set, takes the place of the system's team folder. It is for tests, and for Sealed.
 	Team *team.Place
 
-	guest bool // it runs beside the person's own core; see Visit
+	guest    bool          // it runs beside the person's own core; see Visit
+	resolver gate.Resolver // in place of the system's; see Sealed
 }
 
 // Core is a running Gatehouse.
@@ -156,7 +157,7 @@ func (c *Core) open() error {
 		log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
 	}
 	exit := gate.New(gate.Config{
-		Keys: accounts, UserAgent: "Gatehouse/" + version.Version,
+		Keys: accounts, UserAgent: "Gatehouse/" + version.Version, Resolver: c.options.resolver,
 		Proxy: func() string { return files.Settings().Proxy },
 	})
 	c.onClose(exit.Close)

@@ -22,7 +22,7 @@ const (
 // Fetch downloads the policy, if the folder names an address, and then is Read.
 // A failure leaves the cache as it was.
 func (s *Source) Fetch(ctx context.Context, transport http.RoundTripper) Status {
-	if !s.place.hasTeam() {
+	if s.place.Offline || !s.place.hasTeam() {
 		return s.Read()
 	}
 	if f, err := s.place.readFolder(); err == nil && f.address != "" {

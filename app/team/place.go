@@ -30,6 +30,8 @@ type Place struct {
 	Folder string // the admin's
 	// Memories are the folders that each keep the newest policy seen.
 	Memories []string
+	// Offline makes do with the memories, and downloads nothing.
+	Offline bool
 
 	anyOwner bool  // tests have no admin
 	err      error // why Folder is not known

@@ -37,7 +37,7 @@ func (s *Source) KeepFresh(ctx context.Context, transport http.RoundTripper, jus
 }
 
 func (s *Source) remote() (folder, bool) {
-	if !s.place.hasTeam() {
+	if s.place.Offline || !s.place.hasTeam() {
 		return folder{}, false
 	}
 	f, err := s.place.readFolder()
