@@ -82,14 +82,16 @@ type Load struct {
 
 // Load returns the present load.
 func (m *Manager) Load() Load {
+	// A connection that is starting a task waits for the disk, and new callers must not queue behind it.
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.load()
+	served, connections := m.served, maps.Clone(m.connections)
+	m.mu.Unlock()
+	return m.load(served, connections)
 }
 
-func (m *Manager) load() Load {
-	load := Load{Stopped: m.stopped.Load(), Served: m.served, Connections: len(m.connections)}
-	for c := range m.connections {
+func (m *Manager) load(served bool, connections map[*Connection]struct{}) Load {
+	load := Load{Stopped: m.stopped.Load(), Served: served, Connections: len(connections)}
+	for c := range connections {
 		c.addTo(&load)
 	}
 	return load
@@ -100,7 +102,7 @@ func (m *Manager) load() Load {
 func (m *Manager) RefuseIf(quiet func(Load) bool) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.closed = m.closed || quiet(m.load())
+	m.closed = m.closed || quiet(m.load(m.served, m.connections))
 	return m.closed
 }
 
