@@ -25,11 +25,16 @@ const accountVersion = 1
 // named secrets are; every one of them is masked.
 type account struct {
 	Version int               `json:"version"`
+	Service string            `json:"service,omitempty"` // whose it is; see errOtherCase
 	Type    string            `json:"type"`
 	Origins []string          `json:"origins"` // as the person saw them when connecting
 	Secrets map[string]string `json:"secrets"`
 	Login   *login            `json:"login,omitempty"`
 }
+
+// errOtherCase is for a name that leads to another's item: Windows' keychain and
+// many disks ignore letter case, and policies do not.
+var errOtherCase = fmt.Errorf("%w: one whose name differs only in letter case is stored", ErrNotFound)
 
 func accountName(service string) string { return "service/" + service }
 

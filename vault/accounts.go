@@ -72,12 +72,23 @@ func (a *Accounts) Connect(ctx context.Context, service *policies.Service, secre
 
 func (a *Accounts) replace(ctx context.Context, name string, account *account) error {
 	defer a.Forget(name)
-	return a.vault.holding(ctx, name, func() error { return a.write(ctx, name, account) })
+	return a.vault.holding(ctx, name, func() error {
+		switch _, err := a.read(name); {
+		case errors.Is(err, errOtherCase):
+			return fault.New(fault.Invalid, "a connected service's name differs from %s only in letter case, and this system cannot keep "+
+				"their secrets apart; rename this one's file, or disconnect the other", name)
+		case errors.Is(err, ErrLocked):
+			return err // to go on would raise a second prompt
+		}
+		return a.write(ctx, name, account)
+	})
 }
 
 func (a *Accounts) write(ctx context.Context, name string, account *account) error {
 	defer a.learn(name, account) // it takes time, and until it is stored a rotated token can be lost
-	stored, err := json.Marshal(account)
+	named := *account
+	named.Service = name
+	stored, err := json.Marshal(named)
 	if err != nil {
 		return err
 	}
@@ -182,10 +193,14 @@ func (a *Accounts) read(name string) (*account, error) {
 		return nil, err
 	}
 	account, err := parseAccount(stored)
-	if err == nil {
-		a.learn(name, account)
+	if err != nil {
+		return nil, err
 	}
-	return account, err
+	if account.Service != "" && account.Service != name {
+		return nil, errOtherCase
+	}
+	a.learn(name, account)
+	return account, nil
 }
 
 func (l *load) finished() bool {

@@ -3,11 +3,6 @@ package vault
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"gatehouse/vault/oauth"
 )
@@ -31,6 +26,8 @@ func (a *Accounts) Disconnect(ctx context.Context, name string) (removal Removal
 			stored = unsaved
 		}
 		switch {
+		case errors.Is(err, errOtherCase):
+			return err
 		case errors.Is(err, ErrLocked):
 			return err // removing it unread would leave no way to revoke it
 		case err != nil:
@@ -59,27 +56,4 @@ func (a *Accounts) revoke(ctx context.Context, stored *account) error {
 		return nil // the provider has said that it is void
 	}
 	return err
-}
-
-const holdSuffix = ".account-lock"
-
-// holding keeps all of a home's processes from changing an account meanwhile.
-func (v *Vault) holding(ctx context.Context, name string, work func() error) error {
-	return locking(ctx, filepath.Join(v.dir, url.QueryEscape(name)+holdSuffix), work)
-}
-
-// EverConnected returns the names that may have an account, even if their
-// service's file is gone. A keychain cannot be listed, so it goes by lock files.
-func (a *Accounts) EverConnected() (names []string, err error) {
-	entries, err := os.ReadDir(a.vault.dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		escaped, isLock := strings.CutSuffix(entry.Name(), holdSuffix)
-		if name, err := url.QueryUnescape(escaped); isLock && err == nil {
-			names = append(names, name)
-		}
-	}
-	return names, err
 }

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"gatehouse/policies"
@@ -22,9 +19,7 @@ const (
 	maxRepeats = 5
 )
 
-func (a *Accounts) doubtPath(name string) string {
-	return filepath.Join(a.vault.dir, url.QueryEscape(name)+doubtSuffix)
-}
+func (a *Accounts) doubtPath(name string) string { return fileFor(a.vault.dir, name, doubtSuffix) }
 
 func (a *Accounts) inDoubt(name string) bool {
 	_, err := os.Stat(a.doubtPath(name))
@@ -49,12 +44,9 @@ func (a *Accounts) prepareRefresh(name string, old *account) error {
 
 // FinishRefreshes makes again, in the background, the refreshes that a crash cut off.
 func (a *Accounts) FinishRefreshes() {
-	entries, _ := os.ReadDir(a.vault.dir) // with no folder there is no account
-	for _, entry := range entries {
-		escaped, marks := strings.CutSuffix(entry.Name(), doubtSuffix)
-		if name, err := url.QueryUnescape(escaped); marks && err == nil {
-			a.repeatSoon(name, 0)
-		}
+	names, _ := a.vault.namesWith(doubtSuffix) // without them, each repeat waits for a request
+	for _, name := range names {
+		a.repeatSoon(name, 0)
 	}
 }
 

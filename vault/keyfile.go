@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,9 +25,7 @@ const (
 // keyFile keeps each secret in a file of its own, encrypted with an age key.
 type keyFile struct{ dir, path string }
 
-func secretPath(dir, name string) string {
-	return filepath.Join(dir, url.QueryEscape(name)+secretSuffix)
-}
+func secretPath(dir, name string) string { return fileFor(dir, name, secretSuffix) }
 
 // fileHeader gives the format's version, and ties a value to its name so that
 // renaming a file cannot hand one service's key to another.
@@ -53,8 +50,11 @@ func (k *keyFile) get(_ context.Context, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	value, ok := bytes.CutPrefix(plain, fileHeader(name))
-	if !ok {
+	header := fileHeader(name)
+	value, ok := bytes.CutPrefix(plain, header)
+	if !ok && bytes.EqualFold(plain[:min(len(plain), len(header))], header) {
+		return nil, errOtherCase
+	} else if !ok {
 		return nil, fmt.Errorf("%s was renamed, or written by a newer version of Gatehouse: update, or connect again", path)
 	}
 	return value, nil

@@ -7,20 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // KeyFileVariable is the environment variable that names an age key file.
 const KeyFileVariable = "GATEHOUSE_KEY_FILE"
 
 const (
-	maxValue    = 256 << 10
-	maxName     = 300
-	lockTimeout = 40 * time.Second
+	maxValue = 256 << 10
+	maxName  = 300
 )
 
 // The failures that a caller may want to tell apart.
@@ -116,23 +111,4 @@ func checkName(name string) error {
 		return fmt.Errorf("%.80q cannot name a secret", name)
 	}
 	return nil
-}
-
-// exclusively orders the updates of all of a home's processes.
-func exclusively(ctx context.Context, dir string, update func() error) error {
-	return locking(ctx, filepath.Join(dir, "lock"), update)
-}
-
-func locking(ctx context.Context, path string, update func() error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("make the folder for secrets: %w", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
-	defer cancel()
-	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("wait for another Gatehouse process to finish storing a secret: %w", err)
-	}
-	defer func() { _ = lock.Unlock() }()
-	return update()
 }
