@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 func newRuntime() *goja.Runtime {
 	vm := goja.New()
 	Install(vm)
-	check(vm.Set("api", map[string]any{"number": Number(vm), "date": Date(vm)}))
+	js.Check(vm.Set("api", map[string]any{"number": Number(vm), "date": Date(vm)}))
 	return vm
 }
 
@@ -38,7 +40,7 @@ func outcome(t *testing.T, source, describe string) string {
 
 func TestScriptsGetWhatNodeGives(t *testing.T) {
 	var rows [][2]string
-	if err := json.Unmarshal(must(os.ReadFile("testdata/node.json")), &rows); err != nil || len(rows) == 0 {
+	if err := json.Unmarshal(js.Must(os.ReadFile("testdata/node.json")), &rows); err != nil || len(rows) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
 	for _, row := range rows {
@@ -123,7 +125,7 @@ func TestBytes(t *testing.T) {
 func inspect(t *testing.T, args string) string {
 	t.Helper()
 	vm := newRuntime()
-	check(vm.Set("log", func(args ...goja.Value) string { return Inspect(vm, args...) }))
+	js.Check(vm.Set("log", func(args ...goja.Value) string { return Inspect(vm, args...) }))
 	return run(t, vm, "log("+args+")").String()
 }
 

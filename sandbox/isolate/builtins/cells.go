@@ -10,6 +10,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins/cell"
+	"gatehouse/sandbox/isolate/js"
 )
 
 // Number returns the function api.number(text, {decimal}).
@@ -43,7 +44,7 @@ func Date(vm *goja.Runtime) goja.Value {
 		if err != nil {
 			panic(invalid(vm, "api.date: %s", err))
 		}
-		return must(vm.New(global(vm, "Date"), vm.ToValue(moment.UnixMilli())))
+		return js.Must(vm.New(global(vm, "Date"), vm.ToValue(moment.UnixMilli())))
 	})
 }
 
@@ -75,6 +76,6 @@ func cellOption(vm *goja.Runtime, options goja.Value, name string) string {
 
 func invalid(vm *goja.Runtime, format string, args ...any) *goja.Object {
 	failure := newError(vm, "Error", format, args...)
-	check(setOwn(failure, "code", vm.ToValue(string(fault.Invalid))))
+	js.Check(setOwn(failure, "code", vm.ToValue(string(fault.Invalid))))
 	return failure
 }

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 // The bounds of one call of Inspect.
@@ -26,7 +28,7 @@ const (
 func Inspect(vm *goja.Runtime, args ...goja.Value) string {
 	in := inspector{vm: vm}
 	var words []string
-	err := protect(vm, func() {
+	err := js.Protect(vm, func() {
 		if len(args) > 1 && goja.IsString(args[0]) {
 			var text string
 			text, args = in.substitute(args[0].String(), args[1:])

@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja"
 
 	"gatehouse/sandbox/isolate/builtins/intl"
+	"gatehouse/sandbox/isolate/js"
 )
 
 // methods are those of one Intl object. Each is bound to it, so that
@@ -73,7 +74,7 @@ func (l *locales) record(settings ...intl.Setting) goja.Value {
 		if texts, ok := setting.Value.([]string); ok {
 			setting.Value = l.list(texts)
 		}
-		check(setOwn(object, setting.Name, l.vm.ToValue(setting.Value)))
+		js.Check(setOwn(object, setting.Name, l.vm.ToValue(setting.Value)))
 	}
 	return object
 }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 // throws any of them with panic(err); a promise is rejected with the
 // Exception's Value.
 func ParseJSON(vm *goja.Runtime, data []byte) (value goja.Value, err error) {
-	err = protect(vm, func() { value = parse(vm, bytes.TrimPrefix(data, []byte("\uFEFF"))) })
+	err = js.Protect(vm, func() { value = parse(vm, bytes.TrimPrefix(data, []byte("\uFEFF"))) })
 	return value, err
 }
 
@@ -37,7 +39,7 @@ func ParseJSON(vm *goja.Runtime, data []byte) (value goja.Value, err error) {
 // its name and message, and a RegExp is its text. See ParseJSON for the errors.
 func Stringify(vm *goja.Runtime, value goja.Value) ([]byte, error) {
 	w := jsonWriter{vm: vm, result: true}
-	err := protect(vm, func() {
+	err := js.Protect(vm, func() {
 		if !w.write(nil, jsonKey{index: -1}, orUndefined(value)) {
 			w.out = append(w.out, "null"...)
 		}
@@ -74,7 +76,7 @@ func installJSON(vm *goja.Runtime, json *goja.Object) {
 
 func holderOf(vm *goja.Runtime, value goja.Value) *goja.Object {
 	holder := vm.NewObject()
-	check(setOwn(holder, "", value))
+	js.Check(setOwn(holder, "", value))
 	return holder
 }
 
@@ -135,7 +137,7 @@ func revive(vm *goja.Runtime, reviver goja.Callable, holder *goja.Object, name s
 			}
 		}
 	}
-	return must(reviver(holder, vm.ToValue(name), value))
+	return js.Must(reviver(holder, vm.ToValue(name), value))
 }
 
 func tooDeep(vm *goja.Runtime) *goja.Object {

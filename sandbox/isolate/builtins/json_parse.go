@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 const maxSafeInteger = 1<<53 - 1
@@ -155,12 +157,12 @@ func (p *jsonParser) object() goja.Value {
 			key.text = key.value.String()
 		}
 		if !key.escaped || !strings.Contains(key.text, "\uFFFD") {
-			check(object.Set(key.text, p.value()))
+			js.Check(object.Set(key.text, p.value()))
 		} else { // perhaps a lone surrogate, which a Go string cannot spell
 			invoke(p.vm, global(p.vm, "Reflect"), "set", object, key.value, p.value())
 		}
 	}
-	check(object.SetPrototype(p.prototype))
+	js.Check(object.SetPrototype(p.prototype))
 	return object
 }
 

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 func TestJSONLimits(t *testing.T) {
@@ -57,7 +59,7 @@ func TestStringifyRefuses(t *testing.T) {
 		`{toJSON() { interrupt(); for (;;); }}`:                      "time is up",
 	} {
 		vm := newRuntime()
-		check(vm.Set("interrupt", func() { vm.Interrupt("time is up") }))
+		js.Check(vm.Set("interrupt", func() { vm.Interrupt("time is up") }))
 		if got, err := Stringify(vm, run(t, vm, source)); got != nil || err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%s: got %.40s, %v", source, got, err)
 		}
@@ -100,14 +102,14 @@ func BenchmarkJSON(b *testing.B) {
 	b.Run("parse", func(b *testing.B) {
 		b.SetBytes(int64(len(data)))
 		for b.Loop() {
-			must(ParseJSON(newRuntime(), data))
+			js.Must(ParseJSON(newRuntime(), data))
 		}
 	})
 	b.Run("stringify", func(b *testing.B) {
 		vm := newRuntime()
-		value := must(ParseJSON(vm, data))
+		value := js.Must(ParseJSON(vm, data))
 		for b.Loop() {
-			must(Stringify(vm, value))
+			js.Must(Stringify(vm, value))
 		}
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 // jsonWriter is JSON.stringify, with BigInts and a limit on depth.
@@ -76,11 +78,11 @@ func (w *jsonWriter) unbox(value goja.Value) goja.Value {
 func (w *jsonWriter) write(holder *goja.Object, key jsonKey, value goja.Value) bool {
 	if _, ok := value.(*goja.Object); ok || goja.IsBigInt(value) {
 		if toJSON, ok := goja.AssertFunction(value.ToObject(w.vm).Get("toJSON")); ok {
-			value = must(toJSON(value, w.vm.ToValue(key.String())))
+			value = js.Must(toJSON(value, w.vm.ToValue(key.String())))
 		}
 	}
 	if w.replacer != nil {
-		value = must(w.replacer(holder, w.vm.ToValue(key.String()), value))
+		value = js.Must(w.replacer(holder, w.vm.ToValue(key.String()), value))
 	}
 	switch value := w.unbox(value).(type) {
 	case goja.String:
@@ -213,13 +215,13 @@ func plainForm(vm *goja.Runtime, object *goja.Object) *goja.Object {
 			if _, isObject := key.(*goja.Object); isObject || plain.Get(key.String()) != nil {
 				return pairs
 			}
-			check(plain.Set(key.String(), get(pair, "1")))
+			js.Check(plain.Set(key.String(), get(pair, "1")))
 		}
 		return plain
 	case "Error":
 		plain := vm.CreateObject(nil)
 		for _, name := range slices.Concat([]string{"name", "message"}, object.Keys(), []string{"cause", "errors"}) {
-			check(plain.Set(name, get(object, name)))
+			js.Check(plain.Set(name, get(object, name)))
 		}
 		return plain
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/dop251/goja"
 
 	"gatehouse/sandbox/isolate/builtins/intl"
+	"gatehouse/sandbox/isolate/js"
 )
 
 // locales connects one runtime to package intl.
@@ -25,7 +26,7 @@ const cachedFormats = 64
 func installLocales(vm *goja.Runtime) {
 	l := &locales{vm: vm}
 	Lazy(vm, vm.GlobalObject(), "Intl", l.namespace)
-	method := func(class, name string, body native) {
+	method := func(class, name string, body js.Native) {
 		define(get(global(vm, class), "prototype").ToObject(vm), name, vm.ToValue(body))
 	}
 	method("Number", "toLocaleString", l.numberToString)
@@ -53,7 +54,7 @@ func (l *locales) check(err error) {
 	if refusal, ok := errors.AsType[*intl.Error](err); ok {
 		panic(newError(l.vm, refusal.Class, "%s", refusal.Message))
 	}
-	check(err)
+	js.Check(err)
 }
 
 // names reads a tag or a list of tags.
@@ -143,7 +144,7 @@ func (l *locales) numberToString(call goja.FunctionCall) goja.Value {
 	return l.vm.ToValue(intl.Join(number.Parts(numeral(call.This))))
 }
 
-func (l *locales) dateToString(fields intl.Fields) native {
+func (l *locales) dateToString(fields intl.Fields) js.Native {
 	return func(call goja.FunctionCall) goja.Value {
 		if math.IsNaN(call.This.ToFloat()) {
 			return l.vm.ToValue("Invalid Date")
@@ -152,7 +153,7 @@ func (l *locales) dateToString(fields intl.Fields) native {
 	}
 }
 
-func (l *locales) arrayToString() native {
+func (l *locales) arrayToString() js.Native {
 	var open []*goja.Object
 	return func(call goja.FunctionCall) goja.Value {
 		array := call.This.ToObject(l.vm)

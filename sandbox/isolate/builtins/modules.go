@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 //go:embed js/*.js
@@ -37,11 +39,11 @@ func (m *module) load() *goja.Object {
 		cached, _ := programs.Load(m.file)
 		program, ok := cached.(*goja.Program)
 		if !ok {
-			program = goja.MustCompile("builtin:"+m.file, string(must(sources.ReadFile("js/"+m.file))), true)
+			program = goja.MustCompile("builtin:"+m.file, string(js.Must(sources.ReadFile("js/"+m.file))), true)
 			programs.Store(m.file, program)
 		}
-		run, _ := goja.AssertFunction(must(m.vm.RunProgram(program)))
-		m.exports = must(run(goja.Undefined(), m.vm.ToValue(map[string]any(m.host(m.vm))))).ToObject(m.vm)
+		run, _ := goja.AssertFunction(js.Must(m.vm.RunProgram(program)))
+		m.exports = js.Must(run(goja.Undefined(), m.vm.ToValue(map[string]any(m.host(m.vm))))).ToObject(m.vm)
 	}
 	return m.exports
 }

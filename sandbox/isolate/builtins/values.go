@@ -6,10 +6,9 @@ import (
 	"reflect"
 
 	"github.com/dop251/goja"
-)
 
-// native is a function that scripts call. It throws by panicking with a value.
-type native = func(goja.FunctionCall) goja.Value
+	"gatehouse/sandbox/isolate/js"
+)
 
 // Bytes returns the contents of an ArrayBuffer, a typed array or a DataView.
 // The slice shares the script's memory: copy it to keep it.
@@ -24,7 +23,7 @@ func Bytes(vm *goja.Runtime, value goja.Value) ([]byte, bool) {
 	}
 	var data []byte
 	ok = false
-	err := protect(vm, func() {
+	err := js.Protect(vm, func() {
 		if !invoke(vm, global(vm, "ArrayBuffer"), "isView", object).ToBoolean() {
 			return
 		}
@@ -38,29 +37,6 @@ func Bytes(vm *goja.Runtime, value goja.Value) ([]byte, bool) {
 func exportBytes(vm *goja.Runtime, view *goja.Object, data *[]byte) (ok bool) {
 	defer func() { ok = recover() == nil && ok }()
 	return vm.ExportTo(view, data) == nil
-}
-
-// protect runs work, which may throw or be interrupted, and returns what
-// stopped it. Runtime.Try would let an interruption through as a panic.
-func protect(vm *goja.Runtime, work func()) error {
-	run, _ := goja.AssertFunction(vm.ToValue(func(goja.FunctionCall) goja.Value {
-		work()
-		return goja.Undefined()
-	}))
-	_, err := run(goja.Undefined())
-	return err
-}
-
-// must passes on to the script whatever a call into the runtime threw.
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
 
 func global(vm *goja.Runtime, name string) *goja.Object {
@@ -83,12 +59,12 @@ func invoke(vm *goja.Runtime, object *goja.Object, name string, args ...goja.Val
 	if !ok {
 		panic(vm.NewTypeError("%s is not a function", name))
 	}
-	return must(method(object, args...))
+	return js.Must(method(object, args...))
 }
 
 // newError makes an error of a standard class, such as "RangeError".
 func newError(vm *goja.Runtime, class, format string, args ...any) *goja.Object {
-	return must(vm.New(global(vm, class), vm.ToValue(fmt.Sprintf(format, args...))))
+	return js.Must(vm.New(global(vm, class), vm.ToValue(fmt.Sprintf(format, args...))))
 }
 
 // namedError stands in for a DOMException, which scripts tell apart by name.

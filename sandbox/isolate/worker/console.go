@@ -8,6 +8,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/isolate/wire"
 )
 
@@ -22,7 +23,7 @@ func (r *realm) newConsole() goja.Value {
 	console := r.vm.NewObject()
 	add := func(method func(goja.FunctionCall), names ...string) {
 		for _, name := range names {
-			check(console.Set(name, r.function(name, func(c goja.FunctionCall) goja.Value {
+			js.Check(console.Set(name, r.function(name, func(c goja.FunctionCall) goja.Value {
 				method(c)
 				return goja.Undefined()
 			})))

@@ -5,6 +5,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/isolate/wire"
 )
 
@@ -35,17 +36,17 @@ func (r *realm) newPromise() *promise {
 // attempt turns what step throws into a rejection, as an async function does.
 func (p *promise) attempt(step func()) goja.Value {
 	if exception := p.realm.vm.Try(step); exception != nil {
-		check(p.reject(exception.Value()))
+		js.Check(p.reject(exception.Value()))
 	}
 	return p.value
 }
 
 func (p *promise) refuse(failure *fault.Error) {
 	r := p.realm
-	object := must(r.vm.New(r.vm.Get("Error"), r.vm.ToValue(failure.Message)))
-	check(object.Set("code", string(failure.Code)))
+	object := js.Must(r.vm.New(r.vm.Get("Error"), r.vm.ToValue(failure.Message)))
+	js.Check(object.Set("code", string(failure.Code)))
 	r.refusals[object] = refusal{failure, p.stack}
-	check(p.reject(object))
+	js.Check(p.reject(object))
 }
 
 // answer calls then for an Answer, and rejects for a Refusal.

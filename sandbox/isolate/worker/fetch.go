@@ -8,6 +8,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/isolate/wire"
 )
 
@@ -46,13 +47,13 @@ func (r *realm) fetch(p *promise, service string, resource, init goja.Value) {
 	if !goja.IsNull(signal) {
 		unwatch := r.invoke(r.webPart("watchSignal"), signal, r.vm.ToValue(func(aborted goja.FunctionCall) goja.Value {
 			r.loop.withdraw(c)
-			check(p.reject(aborted.Argument(0)))
+			js.Check(p.reject(aborted.Argument(0)))
 			return goja.Undefined()
 		}))
 		forget = func() { r.invoke(unwatch) }
 	}
 	reply := new(wire.Reply)
-	answer := p.answer(reply, func() { check(p.resolve(r.newResponse(reply))) })
+	answer := p.answer(reply, func() { js.Check(p.resolve(r.newResponse(reply))) })
 	r.loop.submit(c, func(frame wire.Frame) {
 		forget()
 		answer(frame)

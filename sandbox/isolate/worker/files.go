@@ -10,6 +10,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/tables"
 )
 
@@ -34,7 +35,7 @@ func (r *realm) newFiles() goja.Value {
 		{"table", "path, {sheet, header, delimiter, encoding}?", fileCall.table},
 		{"unzip", "path", fileCall.plain},
 	} {
-		check(files.Set(f.name, r.function(f.name, func(c goja.FunctionCall) goja.Value {
+		js.Check(files.Set(f.name, r.function(f.name, func(c goja.FunctionCall) goja.Value {
 			call := fileCall{realm: r, promise: r.newPromise(), name: f.name, usage: "api.files." + f.name + "(" + f.parameters + ")"}
 			return call.promise.attempt(func() {
 				if path := c.Argument(0); goja.IsString(path) {
@@ -66,7 +67,9 @@ func (c fileCall) send(data []byte, then func(answer []byte) goja.Value) {
 	c.callFile(c.promise, c.name, map[string]string{"path": c.path}, data, func(_ json.RawMessage, answer []byte) goja.Value { return then(answer) })
 }
 
-func (c fileCall) parseJSON(answer []byte) goja.Value { return must(builtins.ParseJSON(c.vm, answer)) }
+func (c fileCall) parseJSON(answer []byte) goja.Value {
+	return js.Must(builtins.ParseJSON(c.vm, answer))
+}
 
 // plain is a function that the core answers in full.
 func (c fileCall) plain(goja.Value) { c.send(nil, c.parseJSON) }
@@ -98,7 +101,7 @@ func (c fileCall) read(value goja.Value) {
 	}
 	c.send(nil, func(data []byte) goja.Value {
 		if options["as"] == "bytes" {
-			return must(c.vm.New(c.vm.Get("Uint8Array"), c.vm.ToValue(c.vm.NewArrayBuffer(data))))
+			return js.Must(c.vm.New(c.vm.Get("Uint8Array"), c.vm.ToValue(c.vm.NewArrayBuffer(data))))
 		}
 		if bytes.HasPrefix(data, []byte("%PDF-")) || bytes.HasPrefix(data, []byte("PK\x03\x04")) {
 			return c.refuse(fault.New(fault.Invalid, `it is not text; use api.files.table for a sheet, api.tool("file_read", {path}) for a document, or {as: "bytes"}`))

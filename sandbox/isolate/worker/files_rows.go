@@ -8,6 +8,7 @@ import (
 	"github.com/dop251/goja"
 
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/tables"
 )
 
@@ -63,9 +64,9 @@ func (r *realm) objectsOf(table tables.Table) goja.Value {
 			if column.Index < len(cells) {
 				cell = cells[column.Index]
 			}
-			check(object.Set(column.Name, r.valueOf(cell)))
+			js.Check(object.Set(column.Name, r.valueOf(cell)))
 		}
-		check(object.SetPrototype(prototype))
+		js.Check(object.SetPrototype(prototype))
 		rows[i], table.Rows[i] = object, nil
 	}
 	return r.vm.NewArray(rows...)
@@ -139,7 +140,7 @@ func (r *realm) cellOf(value goja.Value) tables.Cell {
 		return tables.Cell{}
 	}
 	if object, ok := value.(*goja.Object); ok {
-		text := string(must(builtins.Stringify(r.vm, object)))
+		text := string(js.Must(builtins.Stringify(r.vm, object)))
 		if object.ClassName() == "Date" {
 			text = strings.TrimSuffix(strings.Trim(text, `"`), "T00:00:00.000Z")
 		}

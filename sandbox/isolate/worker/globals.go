@@ -7,6 +7,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/isolate/wire"
 )
 
@@ -22,9 +23,9 @@ func (r *realm) installGlobals() {
 		}
 		return api
 	})
-	check(global.DefineAccessorProperty("api", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
-	check(global.DefineAccessorProperty("ctx", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
-	check(global.DefineDataProperty(noteThrow, r.vm.ToValue(r.noteThrow), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
+	js.Check(global.DefineAccessorProperty("api", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	js.Check(global.DefineAccessorProperty("ctx", getAPI, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	js.Check(global.DefineDataProperty(noteThrow, r.vm.ToValue(r.noteThrow), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
 
 	for _, name := range webClasses {
 		builtins.Lazy(r.vm, global, name, func() goja.Value { return r.webPart(name) })
@@ -38,21 +39,21 @@ func (r *realm) installGlobals() {
 	}
 	for _, f := range []struct {
 		name string
-		call native
+		call js.Native
 	}{
 		{"setTimeout", r.setTimer(once)}, {"setInterval", r.setTimer(repeating)},
 		{"clearTimeout", clearTimer}, {"clearInterval", clearTimer},
 		{"queueMicrotask", r.queueMicrotask},
 		{"require", func(goja.FunctionCall) goja.Value { panic(r.vm.NewTypeError(noModules)) }},
 	} {
-		check(global.DefineDataProperty(f.name, r.function(f.name, f.call), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+		js.Check(global.DefineDataProperty(f.name, r.function(f.name, f.call), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	}
 }
 
 // function names a native, which goja would otherwise name after the Go code.
-func (r *realm) function(name string, call native) goja.Value {
+func (r *realm) function(name string, call js.Native) goja.Value {
 	object := r.vm.ToValue(call).(*goja.Object)
-	check(object.DefineDataProperty("name", r.vm.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	js.Check(object.DefineDataProperty("name", r.vm.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	return object
 }
 
@@ -67,14 +68,14 @@ var deepFreeze = sync.OnceValue(func() *goja.Program {
 
 func (r *realm) newAPI() goja.Value {
 	api := r.vm.NewObject()
-	check(api.Set("fetch", r.function("fetch", r.fetchPlain)))
-	check(api.Set("fetch_with_oauth", r.function("fetch_with_oauth", r.fetchService)))
-	check(api.Set("call", r.function("call", r.callSkill)))
-	check(api.Set("tool", r.function("tool", r.callTool)))
-	check(api.Set("files", r.newFiles()))
-	check(api.Set("number", builtins.Number(r.vm)))
-	check(api.Set("date", builtins.Date(r.vm)))
-	return r.invoke(must(r.vm.RunProgram(deepFreeze())), api)
+	js.Check(api.Set("fetch", r.function("fetch", r.fetchPlain)))
+	js.Check(api.Set("fetch_with_oauth", r.function("fetch_with_oauth", r.fetchService)))
+	js.Check(api.Set("call", r.function("call", r.callSkill)))
+	js.Check(api.Set("tool", r.function("tool", r.callTool)))
+	js.Check(api.Set("files", r.newFiles()))
+	js.Check(api.Set("number", builtins.Number(r.vm)))
+	js.Check(api.Set("date", builtins.Date(r.vm)))
+	return r.invoke(js.Must(r.vm.RunProgram(deepFreeze())), api)
 }
 
 func (r *realm) callSkill(c goja.FunctionCall) goja.Value {
@@ -87,7 +88,7 @@ func (r *realm) callSkill(c goja.FunctionCall) goja.Value {
 		}
 		var input []byte
 		if !goja.IsUndefined(c.Argument(1)) {
-			input = must(builtins.Stringify(r.vm, c.Argument(1)))
+			input = js.Must(builtins.Stringify(r.vm, c.Argument(1)))
 		}
 		source := new(wire.Source)
 		r.loop.submit(r.loop.newCall(r, wire.KindSkill, &wire.Data{Bytes: []byte(name)}), p.answer(source, func() {
@@ -112,7 +113,7 @@ func (r *realm) skillSettled(skill *realm, p *promise) func([]byte, *fault.Error
 				if failure != nil {
 					p.refuse(failure)
 				} else {
-					check(p.resolve(must(builtins.ParseJSON(r.vm, value))))
+					js.Check(p.resolve(js.Must(builtins.ParseJSON(r.vm, value))))
 				}
 			})
 		})
@@ -135,7 +136,7 @@ func (r *realm) queueMicrotask(c goja.FunctionCall) goja.Value {
 	// What the callback throws becomes a rejection that nothing handles.
 	p := r.newPromise()
 	then, _ := goja.AssertFunction(p.value.ToObject(r.vm).Get("then"))
-	must(then(p.value, callback))
-	check(p.resolve(goja.Undefined()))
+	js.Must(then(p.value, callback))
+	js.Check(p.resolve(goja.Undefined()))
 	return goja.Undefined()
 }

@@ -9,13 +9,11 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/isolate/wire"
 )
 
 const maxCallStack = 10_000
-
-// native is a function that scripts call. It throws by panicking with a value.
-type native = func(goja.FunctionCall) goja.Value
 
 // realm is one script in a runtime of its own. A called skill gets another, and
 // only JSON passes between them, so neither can tamper with the other.
@@ -62,18 +60,6 @@ func newRealm() *realm {
 	return r
 }
 
-// must throws err into the script.
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 func (r *realm) start(l *loop, source wire.Source, input []byte, settled func([]byte, *fault.Error)) {
 	r.loop, r.settled = l, settled
 	var failure *fault.Error
@@ -85,10 +71,10 @@ func (r *realm) start(l *loop, source wire.Source, input []byte, settled func([]
 		// A global and not a parameter, so that a script may declare an `input` of its own.
 		value := goja.Undefined()
 		if len(input) > 0 {
-			value = must(builtins.ParseJSON(r.vm, input))
+			value = js.Must(builtins.ParseJSON(r.vm, input))
 		}
-		check(r.vm.Set("input", value))
-		r.main, _ = r.invoke(must(r.vm.RunProgram(r.script.compiled))).Export().(*goja.Promise)
+		js.Check(r.vm.Set("input", value))
+		r.main, _ = r.invoke(js.Must(r.vm.RunProgram(r.script.compiled))).Export().(*goja.Promise)
 	})
 }
 
@@ -97,18 +83,13 @@ func (r *realm) invoke(function goja.Value, args ...goja.Value) goja.Value {
 	if !ok {
 		panic(r.vm.NewTypeError("not a function"))
 	}
-	return must(callable(goja.Undefined(), args...))
+	return js.Must(callable(goja.Undefined(), args...))
 }
 
 // try runs step, which may run JavaScript, and then the microtasks that follow from it.
 func (r *realm) try(step func()) error {
 	r.loop.dog.watch(r.vm)
-	callable, _ := goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value {
-		step()
-		return nil
-	}))
-	_, err := callable(nil)
-	return err
+	return js.Protect(r.vm, step)
 }
 
 // enter handles one event, and settles the realm if that leaves it finished or stuck.
@@ -151,7 +132,7 @@ func (r *realm) firstUnhandled() (first *goja.Promise) {
 
 func (r *realm) succeed() {
 	var value []byte
-	err := r.try(func() { value = must(builtins.Stringify(r.vm, r.main.Result())) })
+	err := r.try(func() { value = js.Must(builtins.Stringify(r.vm, r.main.Result())) })
 	if exception, ok := err.(*goja.Exception); ok { //nolint:errorlint // goja does not wrap it
 		failure := r.uncaught(exception.Value())
 		r.settle(nil, fault.New(failure.Code, "the result of %s cannot be written as JSON: %s", r.script.title(), failure.Message))

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
+
+	"gatehouse/sandbox/isolate/js"
 )
 
 type timerKind int
@@ -74,7 +76,7 @@ func (l *loop) fireTimer() {
 	l.sendQueued()
 }
 
-func (r *realm) setTimer(kind timerKind) native {
+func (r *realm) setTimer(kind timerKind) js.Native {
 	return func(c goja.FunctionCall) goja.Value {
 		callback := c.Argument(0)
 		if _, ok := goja.AssertFunction(callback); !ok {

@@ -5,6 +5,7 @@ import (
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 	"gatehouse/sandbox/isolate/wire"
 )
 
@@ -13,7 +14,7 @@ func (r *realm) callTool(c goja.FunctionCall) goja.Value {
 	return p.attempt(func() {
 		use := &wire.Tool{Name: r.nameIn(c.Argument(0), "api.tool(name, args) takes the tool's name first"), Args: []byte("{}")}
 		if args := c.Argument(1); !goja.IsUndefined(args) && !goja.IsNull(args) {
-			use.Args = must(builtins.Stringify(r.vm, args))
+			use.Args = js.Must(builtins.Stringify(r.vm, args))
 		}
 		if use.Args[0] != '{' {
 			panic(r.vm.NewTypeError("api.tool(name, args) takes an object as args"))
@@ -24,7 +25,7 @@ func (r *realm) callTool(c goja.FunctionCall) goja.Value {
 		}
 		result := new(wire.Data)
 		r.loop.submit(r.loop.newCall(r, wire.KindTool, use), p.answer(result, func() {
-			check(p.resolve(must(builtins.ParseJSON(r.vm, result.Bytes))))
+			js.Check(p.resolve(js.Must(builtins.ParseJSON(r.vm, result.Bytes))))
 		}))
 	})
 }

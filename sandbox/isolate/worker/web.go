@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"gatehouse/sandbox/isolate/builtins"
+	"gatehouse/sandbox/isolate/js"
 )
 
 //go:embed web/*.js
@@ -25,7 +26,7 @@ var webClasses = []string{"Headers", "Request", "Response", "Blob", "File", "For
 var webProgram = sync.OnceValue(func() *goja.Program {
 	source := "(function (native) {"
 	for _, name := range []string{"abort", "headers", "blob", "body", "fetch"} {
-		source += string(must(webFiles.ReadFile("web/" + name + ".js")))
+		source += string(js.Must(webFiles.ReadFile("web/" + name + ".js")))
 	}
 	source += "return {describeRequest, watchSignal, received, " + strings.Join(webClasses, ", ") + "}})"
 	return goja.MustCompile("web", source, true)
@@ -33,7 +34,7 @@ var webProgram = sync.OnceValue(func() *goja.Program {
 
 func (r *realm) webPart(name string) goja.Value {
 	if r.web == nil {
-		r.web = r.invoke(must(r.vm.RunProgram(webProgram())), r.webNatives()).ToObject(r.vm)
+		r.web = r.invoke(js.Must(r.vm.RunProgram(webProgram())), r.webNatives()).ToObject(r.vm)
 	}
 	return r.web.Get(name)
 }
@@ -46,11 +47,11 @@ func (r *realm) webNatives() goja.Value {
 		return toUTF8(data, c.Argument(1).String())
 	}
 	natives := vm.NewObject()
-	for name, call := range map[string]native{
+	for name, call := range map[string]js.Native{
 		"setDeadline": r.setTimer(deadline),
 		"boundary":    func(goja.FunctionCall) goja.Value { return vm.ToValue("----" + rand.Text()) },
 		"text":        func(c goja.FunctionCall) goja.Value { return vm.ToValue(string(text(c))) },
-		"json":        func(c goja.FunctionCall) goja.Value { return must(builtins.ParseJSON(vm, text(c))) },
+		"json":        func(c goja.FunctionCall) goja.Value { return js.Must(builtins.ParseJSON(vm, text(c))) },
 		"join": func(c goja.FunctionCall) goja.Value {
 			var joined []byte
 			vm.ForOf(c.Argument(0), func(part goja.Value) bool {
@@ -64,7 +65,7 @@ func (r *realm) webNatives() goja.Value {
 			return vm.ToValue(vm.NewArrayBuffer(joined))
 		},
 	} {
-		check(natives.Set(name, r.function(name, call)))
+		js.Check(natives.Set(name, r.function(name, call)))
 	}
 	return natives
 }
