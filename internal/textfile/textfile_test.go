@@ -63,3 +63,14 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func FuzzVerbatim(f *testing.F) {
+	for _, seed := range []string{"\xff\xfea\x00\r\x00", "\x00a\xd8\x3d\xde\x00", "\ufeffa\r\nb\n"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if text, save, err := Verbatim(data); err == nil && string(save(text)) != string(data) {
+			t.Fatalf("%q is saved again as %q", data, save(text))
+		}
+	})
+}

@@ -26,32 +26,13 @@ var (
 	western  = charset{"windows-1252", charmap.Windows1252, "\n"}
 )
 
-// wideCharset recognises UTF-16 from a file's start: by its byte order mark, or
-// by the zero halves of its ASCII characters, which all fall on one side.
+// wideCharset recognises UTF-16 from a file's start.
 func wideCharset(head []byte) (charset, bool) {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
+	order, wide := textfile.LooksWide(head)
+	if order == unicode.BigEndian {
+		return utf16BE, wide
 	}
-	// It must begin with a Latin, Greek or Cyrillic character, or else a program
-	// or a script that is padded with zeros would pass for Chinese.
-	const highestPage = 0x04
-	enough := func(side int) bool {
-		return zeros[side] > len(head)/50 && zeros[side] > 20*zeros[1-side] && head[side] <= highestPage
-	}
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		return utf16LE, true
-	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return utf16BE, true
-	case enough(1):
-		return utf16LE, true
-	case enough(0):
-		return utf16BE, true
-	}
-	return charset{}, false
+	return utf16LE, wide
 }
 
 // narrowCharset guesses at text that is not UTF-16.

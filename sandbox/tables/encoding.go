@@ -54,23 +54,13 @@ func charsetOf(data []byte, label string) (encoding.Encoding, error) {
 	return charmap.Windows1252, nil
 }
 
-// wideCharset recognises UTF-16 by its byte order mark, or by the high halves of its
-// characters, which for Latin, Greek and Cyrillic are bytes that other text never has.
+// wideCharset recognises UTF-32 and UTF-16, and is nil for anything else.
 func wideCharset(head []byte) encoding.Encoding {
-	var low [2]int
-	for i, b := range head {
-		if b <= 0x06 {
-			low[i%2]++
-		}
-	}
-	mostly := func(side int) bool { return low[side] > len(head)/8 && low[side] > 4*low[1-side] }
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
+	if bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")) {
 		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), mostly(0):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), mostly(1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	}
+	if order, wide := textfile.LooksWide(head); wide {
+		return unicode.UTF16(order, unicode.UseBOM)
 	}
 	return nil
 }
