@@ -45,6 +45,7 @@ type Download struct {
 	row    downloadRow
 
 	begun   bool
+	adopted bool     // from the browser
 	charged int64    // to limits.disk
 	dir     string   // its private folder, once it has one
 	file    *os.File // while it is written
@@ -178,6 +179,7 @@ func (d *Download) Adopt(path string) (err error) {
 	if d.dir, err = d.space.Private(); err != nil {
 		return err
 	}
+	d.adopted = true
 	if err = os.Rename(path, d.path()); err == nil {
 		err = os.Chmod(d.path(), 0o600)
 	}
@@ -230,7 +232,7 @@ func (d *Download) admit(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return fault.Interrupted(ctx)
 	}
-	d.row.Path, err = d.space.publish(d.path(), d.folder, name)
+	d.row.Path, err = d.space.publish(d.path(), d.folder, name, d.adopted)
 	return err
 }
 
@@ -255,7 +257,7 @@ func (d *Download) end(kept int64) {
 }
 
 // publish moves a file that has passed into downloads/, and returns its path there.
-func (s *Space) publish(from, folder, name string) (string, error) {
+func (s *Space) publish(from, folder, name string, fromBrowser bool) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
@@ -269,11 +271,13 @@ func (s *Space) publish(from, folder, name string) (string, error) {
 		return "", diskFault(err)
 	}
 	name = freshName(name, func(name string) bool { return exists(filepath.Join(dir, name)) })
+	kept := place{downloadsDir, path.Join(folder, name)}
+	s.noteMarks(kept, fromBrowser)
 	if err := os.Rename(from, filepath.Join(dir, name)); err != nil {
 		return "", diskFault(err)
 	}
 	s.noteFolder()
-	return place{downloadsDir, path.Join(folder, name)}.String(), nil
+	return kept.String(), nil
 }
 
 func exists(path string) bool {

@@ -65,10 +65,13 @@ func (s *Space) walk(ctx context.Context, given string, visit visitor) error {
 		visited := false
 		goOn := area.walk(ctx, p, info, func(file File, content *os.File) bool {
 			visited = true
-			return visit(file, content)
+			err = s.markAgain(file.Path)
+			return err == nil && visit(file, content)
 		})
 		area.Close()
 		switch {
+		case err != nil:
+			return err
 		case ctx.Err() != nil:
 			return fault.Interrupted(ctx)
 		case !visited && !info.IsDir():

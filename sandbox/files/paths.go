@@ -91,6 +91,9 @@ func (s *Space) open(given string) (*os.File, File, error) {
 	if seen.IsDir() {
 		return nil, File{}, fault.New(fault.Invalid, "%.200q is a folder; file_list shows the files in it", p.String())
 	}
+	if err := s.markAgain(p.String()); err != nil {
+		return nil, File{}, err
+	}
 	file, info, err := root.openSeen(p.name, seen)
 	if errors.Is(err, errHidden) {
 		return nil, File{}, p.missing()

@@ -61,6 +61,7 @@ type Space struct {
 	writeTurn   chan struct{}
 	entries     int // the files and folders in out/, under writeTurn
 
+	marks       savedMarks
 	folderNoted sync.Once
 	noting      sync.Mutex
 
@@ -119,6 +120,7 @@ func (s *Space) Close() (kept []string) {
 		s.guard.Unstore(size)
 	}
 	clear(s.staged)
+	s.marks.forget()
 	for _, file := range s.kept() {
 		kept = append(kept, file.Path)
 	}

@@ -81,6 +81,7 @@ func (s *Space) Write(ctx context.Context, given string, data []byte) (File, err
 	if err := s.guard.Store(ctx, growth); err != nil {
 		return File{}, err
 	}
+	s.noteMarks(p, false)
 	if err := s.put(p, data); err != nil {
 		s.guard.Unstore(growth)
 		return File{}, diskFault(err)

@@ -64,6 +64,7 @@ type Guard struct {
 	flowGrants     map[flowGrant]bool
 	waiting        map[*consent]context.CancelCauseFunc
 	signedInVisits []string
+	signedIn       []policies.Source // see SignedInSources
 	// pageRefusals are the kinds of refusal that pages have met.
 	pageRefusals map[pageRefusal]bool
 	// signRows are the destinations of the signs that were recorded.

@@ -36,11 +36,33 @@ func (g *Guard) Mark(sources ...policies.Source) error {
 		if !g.IsMarked(source) {
 			g.Recorder.Append("mark", source)
 		}
+		if source.Sites != nil {
+			g.mu.Lock()
+			g.signedIn = WithSources(g.signedIn, source)
+			g.mu.Unlock()
+		}
 		if err := g.Marks.Add(source); err != nil {
 			return unmarkable(err)
 		}
 	}
 	return nil
+}
+
+// SignedInSources returns the signed-in sites that this task has marked, even if the marks were cleared since.
+func (g *Guard) SignedInSources() []policies.Source {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.signedIn
+}
+
+// WithSources returns list with those of the sources that it lacks. It never changes list.
+func WithSources(list []policies.Source, sources ...policies.Source) []policies.Source {
+	for _, source := range sources {
+		if id := source.ID(); !slices.ContainsFunc(list, func(known policies.Source) bool { return known.ID() == id }) {
+			list = append(slices.Clip(list), source)
+		}
+	}
+	return list
 }
 
 func unmarkable(err error) error {

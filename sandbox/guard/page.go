@@ -1,8 +1,6 @@
 package guard
 
 import (
-	"context"
-
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
@@ -120,22 +118,5 @@ func (page *Page) show(shown *ShownRequest, mask func(string) string) {
 	}
 	for _, field := range page.Shown.Fields {
 		shown.Fields = append(shown.Fields, Field{mask(field.Name), mask(field.Value)})
-	}
-}
-
-type waitKey struct{}
-
-// OnWait returns a context under which the guard calls note whenever it may be
-// about to wait for the person.
-func OnWait(ctx context.Context, note func()) context.Context {
-	return context.WithValue(ctx, waitKey{}, func() {
-		noteWait(ctx)
-		note()
-	})
-}
-
-func noteWait(ctx context.Context) {
-	if note, ok := ctx.Value(waitKey{}).(func()); ok {
-		note()
 	}
 }
