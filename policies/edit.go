@@ -94,10 +94,7 @@ func (a addition) verified(source []byte) ([]byte, error) {
 	if err := toml.Unmarshal([]byte(text), &got); err != nil || !reflect.DeepEqual(got, want) {
 		return nil, errors.New("the file's layout allows no safe edit; add it by hand")
 	}
-	edited, err := encode(text)
-	if err != nil {
-		return nil, err
-	}
+	edited := encode(text)
 	if _, err := ParsePolicy("the file as it would be", edited); err != nil {
 		return nil, err
 	}

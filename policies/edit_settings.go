@@ -40,10 +40,7 @@ func EditSettings(source []byte, changes ...Setting) ([]byte, error) {
 	if text == before {
 		return source, nil
 	}
-	edited, err := encode(text)
-	if err != nil {
-		return nil, err
-	}
+	edited := encode(text)
 	if _, err := ParseSettings("", edited); err != nil {
 		if fault, ok := errors.AsType[*FileError](err); ok {
 			return nil, &ValueError{fault.Message}

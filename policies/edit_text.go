@@ -1,47 +1,22 @@
 package policies
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
-
-	"golang.org/x/text/encoding"
-	textunicode "golang.org/x/text/encoding/unicode"
 
 	"gatehouse/internal/textfile"
 )
 
 // decodeForEdit returns a file's text with its line ends as they are, and the
 // way back to the file's own encoding and byte order mark.
-func decodeForEdit(source []byte) (text string, encode func(string) ([]byte, error), err error) {
-	clean, err := textfile.Decode(source)
-	if err != nil {
-		return "", nil, err
+func decodeForEdit(source []byte) (text string, encode func(string) []byte, err error) {
+	text, save, err := textfile.Verbatim(source)
+	if err != nil || textfile.LineEnd([]byte(text)) != "\r" {
+		return text, save, err
 	}
-	for _, candidate := range []encoding.Encoding{
-		encoding.Nop,
-		textunicode.UTF16(textunicode.LittleEndian, textunicode.IgnoreBOM),
-		textunicode.UTF16(textunicode.BigEndian, textunicode.IgnoreBOM),
-	} {
-		whole, err := candidate.NewDecoder().String(string(source))
-		text := strings.TrimPrefix(whole, "\uFEFF")
-		end := textfile.LineEnd([]byte(text))
-		if err != nil || strings.ReplaceAll(text, end, "\n") != string(clean) {
-			continue
-		}
-		mark := whole[:len(whole)-len(text)]
-		if end == "\r" { // which the parser cannot read
-			text = string(clean)
-		}
-		return text, func(edited string) ([]byte, error) {
-			if end == "\r" {
-				edited = strings.ReplaceAll(edited, "\n", end)
-			}
-			return candidate.NewEncoder().Bytes([]byte(mark + edited))
-		}, nil
-	}
-	return "", nil, errors.New("the file's encoding cannot be kept; save it as UTF-8")
+	// The parser cannot read lines that end in a lone CR.
+	return strings.ReplaceAll(text, "\r", "\n"), func(edited string) []byte { return save(strings.ReplaceAll(edited, "\n", "\r")) }, nil
 }
 
 // spellString quotes text for TOML, with all that is invisible escaped.

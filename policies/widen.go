@@ -2,7 +2,6 @@ package policies
 
 import (
 	"maps"
-	"net/netip"
 	"slices"
 )
 
@@ -66,10 +65,7 @@ func (w *widenings) network(was, now Network) {
 // neverPublic reports whether the very spelling of an internal host shuts it out once it is unlisted.
 func neverPublic(host string) bool {
 	s, err := parseSite(host, anyPort)
-	if addr, notAddress := netip.ParseAddr(s.host); notAddress == nil {
-		return ClassifyAddress(addr) != Public
-	}
-	return err == nil && isLocalhost(s.host)
+	return err == nil && s.class() != Public
 }
 
 // rules compares a table's allow, ask and deny lists, in that order.

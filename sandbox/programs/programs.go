@@ -6,11 +6,12 @@ package programs
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gatehouse/internal/textfile"
 )
 
 // JobKind names Run in the worker's table of jobs.
@@ -56,28 +57,15 @@ func Load(file string) ([]byte, error) {
 	if !filepath.IsAbs(file) {
 		return nil, errors.New("its path must be a full one, or begin with ~/")
 	}
-	// Opening a named pipe would wait for ever.
-	if info, err := os.Stat(file); err != nil {
-		return nil, withoutPath(err)
-	} else if !info.Mode().IsRegular() {
+	program, err := textfile.Read(file, maxProgram)
+	// The path would show the agent the person's home folder.
+	switch failure, hasPath := errors.AsType[*os.PathError](err); {
+	case errors.Is(err, textfile.ErrNotRegular):
 		return nil, errors.New("it is not a regular file")
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	defer f.Close()
-	program, err := io.ReadAll(io.LimitReader(f, maxProgram+1))
-	if len(program) > maxProgram {
+	case errors.Is(err, textfile.ErrTooLarge):
 		return nil, fmt.Errorf("it is larger than %dMiB", maxProgram>>20)
+	case hasPath:
+		return nil, failure.Err
 	}
-	return program, withoutPath(err)
-}
-
-// withoutPath keeps the person's home folder out of what an agent reads.
-func withoutPath(err error) error {
-	if failure, ok := errors.AsType[*os.PathError](err); ok {
-		return failure.Err
-	}
-	return err
+	return program, err
 }
