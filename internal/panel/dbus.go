@@ -32,10 +32,16 @@ func Watch(grace time.Duration, report func(present bool)) (possible bool, stop 
 	changes := make(chan *dbus.Signal, 8)
 	conn.Signal(changes)
 	go func() {
-		time.Sleep(grace)
+		select {
+		case <-time.After(grace):
+		case <-ctx.Done():
+		}
 		for open := true; ; _, open = <-changes {
-			report(hasTray(conn))
-			if !open {
+			present := hasTray(conn)
+			if ctx.Err() != nil { // stop has closed the connection, which says nothing of the tray
+				return
+			}
+			if report(present); !open {
 				return
 			}
 		}
