@@ -44,7 +44,11 @@ const levelTarget = 1.15
 func buildProbed(t *testing.T, plain string, race bool) string {
 	root, err := filepath.Abs("..")
 	must(t, err)
-	overlay, err := json.Marshal(args{"Replace": args{filepath.Join(root, "cmd/gatehouse/probe.go"): filepath.Join(root, "e2e/testdata/probe/probe.go")}})
+	replace := args{filepath.Join(root, "cmd/gatehouse/probe.go"): filepath.Join(root, "e2e/testdata/probe/probe.go")}
+	if race { // the crowd calls no model, and the models' libraries take minutes to compile again
+		replace[filepath.Join(root, "app/agent/model/sdk.go")] = filepath.Join(root, "scripts/vet/sdk.go.txt")
+	}
+	overlay, err := json.Marshal(args{"Replace": replace})
 	must(t, err)
 	dir := t.TempDir()
 	putFile(t, dir, "overlay.json", overlay)
