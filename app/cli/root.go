@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/home"
+	"gatehouse/app/selftest"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/textfile"
 	"gatehouse/internal/version"
@@ -32,6 +33,9 @@ const (
 func Main() int {
 	if len(os.Args) == 2 && os.Args[1] == isolate.WorkerArg {
 		isolate.RunWorker()
+	}
+	if len(os.Args) > 1 && os.Args[1] == selftest.ProbeArg {
+		return selftest.Probe(os.Args[2:])
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -83,7 +87,7 @@ func rootCommand(env *environment) *cobra.Command {
 	root.SetOut(env.out)
 	root.SetErr(env.errOut)
 	root.AddCommand(
-		demoCommand(env), setupCommand(env), doctorCommand(env), teamCommand(env),
+		demoCommand(env), setupCommand(env), doctorCommand(env), selftestCommand(env), teamCommand(env),
 		serveCommand(env), mcpCommand(env), runCommand(env), agentCommand(env), skillsCommand(env), loginsCommand(env),
 		connectCommand(env), disconnectCommand(env), servicesCommand(env), serviceCommand(env), policyCommand(env),
 		marksCommand(env), logCommand(env), tasksCommand(env), statsCommand(env), pinCommand(env), unpinCommand(env), exportCommand(env), reportCommand(env), costCommand(env), fleetCommand(env), stopCommand(env), resumeCommand(env), verifyCommand(env), versionCommand(env),

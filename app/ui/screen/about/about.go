@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 
+	"gatehouse/app/selftest"
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
 	"gatehouse/assets"
@@ -32,14 +33,7 @@ func New(*screen.Env) fyne.CanvasObject {
 
 func promise() fyne.CanvasObject {
 	var rows []fyne.CanvasObject
-	for i, line := range []string{
-		say.Text("It never holds a credential."),
-		say.Text("It reaches only what the policy lists."),
-		say.Text("It changes nothing outside its task without a rule, or your yes to those exact bytes."),
-		say.Text("It cannot take private data somewhere else unasked."),
-		say.Text("It cannot spend past the caps, or hang or crash Gatehouse."),
-		say.Text("What it did can be reconstructed, and one click stops it."),
-	} {
+	for i, line := range selftest.Promise() {
 		number := look.Beside(look.Badge(look.Info, strconv.Itoa(i+1)))
 		rows = append(rows, container.NewBorder(nil, nil, number, nil, look.Pad(look.Gap, 0, look.Row(look.Text(line)))))
 	}

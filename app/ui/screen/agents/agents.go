@@ -28,7 +28,8 @@ func New(env *screen.Env) fyne.CanvasObject {
 	a := &agents{Env: env, body: container.NewStack()}
 	a.load()
 	return look.Page(say.Text("Agents"), say.Text("Add Gatehouse to the apps in which your agents run."), look.Scroll(a.body),
-		look.Button(say.Text("Check the set-up"), func() { ShowChecks(env) }))
+		look.Button(say.Text("Check the set-up"), func() { ShowChecks(env) }),
+		look.Button(say.Text("Run the self-test"), func() { ShowSelfTest(env) }))
 }
 
 // load does not follow the core, whose changes have no bearing on the clients' files.
