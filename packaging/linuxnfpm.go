@@ -50,6 +50,10 @@ func packageTarget(format string, fill func(*linuxPackage, []file, sharedLibrari
 			if err != nil {
 				return err
 			}
+			// First, so that a failed download is not blamed on the key.
+			if _, err := p.nfpm(); err != nil {
+				return err
+			}
 			err = p.pack(filepath.Join(r.work, "empty."+format))
 			if err != nil && p.key != "" {
 				return fmt.Errorf("%s must name a secret key as `gpg --export-secret-keys` writes it, with any password in %s: %w",
@@ -127,18 +131,27 @@ func (p *linuxPackage) scratchJSON(name string, value any) (string, error) {
 // changeNote is the changelog's one entry. The history is git's.
 func (p *linuxPackage) changeNote() string { return "Built from commit " + p.version.commit + "." }
 
-func (p *linuxPackage) pack(destination string) error {
+// nfpm returns that program's path, and builds it if need be.
+func (p *linuxPackage) nfpm() (string, error) {
 	install := p.command("sh", "scripts/tool.sh", "github.com/goreleaser/nfpm/v2/cmd/nfpm", nfpmVersion)
 	install.Stderr = os.Stderr
-	nfpm, err := install.Output()
+	path, err := install.Output()
 	if err != nil {
-		return fmt.Errorf("install nfpm: %w", err)
+		return "", fmt.Errorf("nfpm could not be built, for the reason above. It needs the network the first time: %w", err)
+	}
+	return strings.TrimSpace(string(path)), nil
+}
+
+func (p *linuxPackage) pack(destination string) error {
+	nfpm, err := p.nfpm()
+	if err != nil {
+		return err
 	}
 	config, err := p.scratchJSON("nfpm.json", p.config)
 	if err != nil {
 		return err
 	}
-	cmd := p.command(strings.TrimSpace(string(nfpm)), "package", "--config", config, "--packager", p.format, "--target", destination)
+	cmd := p.command(nfpm, "package", "--config", config, "--packager", p.format, "--target", destination)
 	cmd.Env = append(cmd.Env, "NFPM_PASSPHRASE="+os.Getenv(openPGPPasswordVariable))
 	_, err = output(cmd)
 	return err
