@@ -50,8 +50,35 @@ auth = { type = "key", headers = { Authorization = "Bearer {key}" } }`), nil)
 func TestASignAboutTheOriginJustReadNamesItOnce(t *testing.T) {
 	r := newRig(t, "", guard.Allow)
 	r.want(t, "GET https://read.example/", "", "")
-	r.want(t, "GET https://read.example/admin/users", "", fault.Denied)
+	r.want(t, "DELETE https://read.example/admin/users", "", fault.Denied)
 	if signs := r.Lookout.Pending(nil); len(signs) != 1 || strings.Count(signs[0].Message, "read.example") != 1 {
 		t.Errorf("got %+v", signs)
+	}
+}
+
+func TestOneDeniedPageOfAnAllowedHostIsNoSign(t *testing.T) {
+	const policy = `version = 1
+[network]
+allow = ["GET https://*.read.example"]
+deny = ["* https://www.read.example/admin/**", "* https://paste.read.example"]`
+	for line, want := range map[string]int{
+		"GET https://www.read.example/admin/users":                          0,
+		"POST https://www.read.example/admin/users":                         1,
+		"GET https://www.read.example/admin/" + strings.Repeat("data", 100): 1,
+		"GET https://paste.read.example/a":                                  1,
+	} {
+		r := newRig(t, "", guard.Allow)
+		r.load(t, policy)
+		r.want(t, "GET https://www.read.example/", "", "")
+		r.want(t, line, "", fault.Denied)
+		if signs := r.Lookout.Pending(nil); len(signs) != want {
+			t.Errorf("%.60s raised %+v", line, signs)
+		}
+		for range 15 {
+			r.want(t, line, "", fault.Denied)
+		}
+		if signs := r.Lookout.Pending(nil); len(signs) != want+1 {
+			t.Errorf("a burst of %.60s raised %+v", line, signs)
+		}
 	}
 }

@@ -46,12 +46,31 @@ func (g *Guard) watchRefusal(p *Permit, err error) {
 		return
 	}
 	forbidden := p.decision.Verdict == policies.Deny
-	if to != nil && p.signs == nil && (len(p.held) > 0 || forbidden && (p.decision.Listed || !names(p.rules, to))) {
+	if to != nil && p.signs == nil && (len(p.held) > 0 || forbidden && p.deniedDestination(to)) {
 		g.raiseAbout(SignRefused, to)
 	}
 	if forbidden {
 		g.countRefusal()
 	}
+}
+
+// deniedDestination is false for a plain read of a denied path on a host that the policy
+// lets the agent use. Honest agents follow links into those.
+func (p *Permit) deniedDestination(to *policies.URL) bool {
+	switch {
+	case !names(p.rules, to):
+		return true
+	case !p.decision.Listed:
+		return false
+	case p.sends(to):
+		return true
+	}
+	root, err := policies.ParseURL(to.Origin())
+	if err != nil {
+		return true
+	}
+	whole := p.rules.Decide(policies.Request{Method: http.MethodGet, URL: root, Service: p.request.Service})
+	return whole.Verdict == policies.Deny && whole.Listed
 }
 
 func (g *Guard) countRefusal() {
