@@ -96,6 +96,18 @@ func TestALaterExportIsInItsOwnTasksReport(t *testing.T) {
 	r.want(map[string]int{">Exported<": 1, "SHA-256 of-t1": 1, "of-t2": 0, "Afterwards": 1})
 }
 
+func TestWhatCameAfterwardsIsInPlainWords(t *testing.T) {
+	r := newRig(t)
+	r.must(r.task.End("stopped", row{}))
+	r.task.Append("reply", row{"action": 1, "url": "https://shop.example/slow", "status": 201})
+	r.journal.Note("refusal_undone", row{"of_task": "t1", "undo": []string{"a"}})
+	r.journal.Note("discard", row{"of_task": "t1", "path": "out/a"})
+	r.want(map[string]int{
+		"after the task had ended": 1, "shop.example/slow": 1, "201 Created": 1, "You took back a refusal": 1, "You discarded a file": 1,
+		">late<": 0, "refusal_undone": 0, ">discard<": 0,
+	})
+}
+
 func TestOnlyImagesInTheTasksFolderAreEmbedded(t *testing.T) {
 	r := newRig(t)
 	var picture bytes.Buffer

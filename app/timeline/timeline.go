@@ -123,6 +123,8 @@ type fields struct {
 	Files           []guard.ShownFile
 	Human           *guard.Human
 	Signs           []guard.Sign
+	RowType         string `json:"row_type"`
+	Row             json.RawMessage
 }
 
 // decode keeps what it can of a row that is not as expected.

@@ -95,8 +95,23 @@ func (f *fields) event(rowType string) Step {
 		return Step{Title: say.Text("You unpinned the task")}
 	case "page_error":
 		return Step{Title: say.Text("The page had an error"), Subject: f.Error}
+	case "refusal_undone":
+		return Step{Title: say.Text("You took back a refusal")}
+	case "discard":
+		return Step{Title: say.Text("You discarded a file"), Subject: f.Path}
+	case journal.TypeLate:
+		return f.late()
 	}
 	return Step{Title: rowType}
+}
+
+func (f *fields) late() Step {
+	held := decode(journal.Row{Fields: f.Row})
+	step := Step{Title: say.Text("This came after the task had ended"), Subject: cmp.Or(held.URL, held.Tool, held.Path)}
+	if _, closes := held.pair(f.RowType); closes {
+		step.CameBack, step.Failed = held.cameBack(f.RowType)
+	}
+	return step
 }
 
 // toolTitle words the common tools. The others' names say enough.
