@@ -61,6 +61,9 @@ func (e *environment) serve(ctx context.Context, approver string, background boo
 	defer hosted.Close()
 	if !background {
 		launch.NoteEnvironment(e.home)
+		for _, err := range hosted.BrokenPolicies() {
+			e.warn("%v", err)
+		}
 	}
 
 	inputEnded := make(chan error, 1)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 
 	"gatehouse/app/config"
 	"gatehouse/app/history"
@@ -13,6 +12,7 @@ import (
 	"gatehouse/app/kept"
 	"gatehouse/app/task"
 	"gatehouse/app/timeline"
+	"gatehouse/internal/textfile"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
@@ -72,7 +72,7 @@ func (c *Core) remedy(policy string, row journal.Row) timeline.Remedy {
 	if remedy.Edit == nil {
 		return remedy
 	}
-	source, err := os.ReadFile(c.Home().Policy(policy))
+	source, err := textfile.Read(c.Home().Policy(policy), int64(policies.MaxFileSize))
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		_, err = remedy.Edit(source)
 	}

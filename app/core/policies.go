@@ -1,12 +1,29 @@
 package core
 
 import (
+	"errors"
+	"fmt"
+
 	"gatehouse/app/config"
 	"gatehouse/policies"
 )
 
 // Policies lists, in order, the names that have a policy file.
 func (c *Core) Policies() []string { return config.Workspaces(c.options.Home) }
+
+// BrokenPolicies says what is wrong with each policy on disk that an agent could not use. It puts none in force.
+func (c *Core) BrokenPolicies() (broken []error) {
+	for _, name := range c.Policies() {
+		rules, err := config.LoadRules(c.Home(), name)
+		if err == nil {
+			err = errors.Join(rules.Test()...)
+		}
+		if err != nil {
+			broken = append(broken, fmt.Errorf("the policy %s cannot be used until it is mended: %w", name, err))
+		}
+	}
+	return broken
+}
 
 // PolicyStanding returns a policy's rules in force, which are nil until a version
 // has loaded, and how its file stands to them.
