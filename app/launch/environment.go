@@ -3,7 +3,6 @@ package launch
 import (
 	"encoding/json"
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -43,7 +42,7 @@ func NoteEnvironment(h home.Home) {
 		now[vault.KeyFileVariable] = key
 	}
 	for _, name := range slices.Concat(placeVariables, sessionVariables, proxyVariables) {
-		if value := ownValue(name); value != "" && !holdsPassword(value) {
+		if value := ownValue(name); value != "" && !holdsPassword(name, value) {
 			now[name] = value
 		}
 	}
@@ -66,13 +65,9 @@ func ownValue(name string) string {
 	return value
 }
 
-func holdsPassword(value string) bool {
-	_, rest, _ := strings.Cut(value, "://")
-	if rest == "" {
-		rest = value
-	}
-	parsed, err := url.Parse("//" + rest)
-	return strings.Contains(value, "@") && (err != nil || parsed.User != nil)
+// holdsPassword does not parse the URL, since a password with / or # in it would pass for a path.
+func holdsPassword(name, value string) bool {
+	return slices.Contains(proxyVariables, name) && strings.Contains(value, "@")
 }
 
 // environment is this process's, with each group of variables that was
