@@ -95,7 +95,7 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 func (a *Accounts) freeName(title, fallback string) string {
 	taken := PoliciesWith(a.home, func(p *policies.Policy) map[string]policies.ServiceAccess { return p.Services })
 	earlier, _ := a.stored.EverConnected() // secrets go only to their own origins in any case
-	for _, name := range append(earlier, policies.ModelService) {
+	for _, name := range append(earlier, policies.ModelService, policies.LedgerService) {
 		taken[name] = nil
 	}
 	base := strings.Trim(plain.Prefix(notInName.ReplaceAllString(strings.ToLower(title), "-"), 40), "-")
