@@ -122,3 +122,6 @@ func eventually(t *testing.T, what string, done func() bool) {
 		}
 	}
 }
+
+// Refresh takes in what was saved, as each call of an agent's does.
+func (w *Workspace) Refresh() { _, _ = w.store.Workspace(w.name) }

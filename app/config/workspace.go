@@ -22,9 +22,12 @@ type Workspace struct {
 	approved *policies.Rules
 }
 
-// Workspace returns the named workspace, freshly refreshed. Its first good
-// version loads with no question, and until it has one this is an error. A
-// workspace with no file allows nothing.
+// Workspace returns the named workspace. Its first good version loads with no question,
+// and until it has one this is an error. A workspace with no file allows nothing.
+//
+// It takes in any edit to the policy, the services or the settings that was saved before the
+// call. If there is none, that costs a stat for each file. If there is, it waits for the save to
+// settle (half a second for a file that was emptied or removed), but never for the person.
 func (s *Store) Workspace(name string) (*Workspace, error) {
 	if err := home.CheckName("policy", name); err != nil {
 		return nil, err
@@ -70,16 +73,6 @@ func (s *Store) follow(name string) *Workspace {
 
 // Rules returns the rules in force. It takes no lock.
 func (w *Workspace) Rules() *policies.Rules { return w.rules.Load() }
-
-// Refresh takes in any edit to the policy, the services or the settings that was
-// saved before the call. If there is none, it costs a stat for each file. If there
-// is, it waits for the save to settle (half a second for a file that was emptied
-// or removed), but never for the person.
-func (w *Workspace) Refresh() {
-	w.store.mu.Lock()
-	defer w.store.unlock()
-	w.store.refresh(w.file)
-}
 
 // Problem says why the policy on disk, or a service that it names, is not the
 // one in force. It is nil if they all are.

@@ -140,11 +140,7 @@ func (c *Connection) MissingRules() []string {
 
 // workspace returns the connection's workspace, with any edit that was just saved.
 func (c *Connection) workspace() (*config.Workspace, error) {
-	workspace, err := c.manager.Config.Workspace(c.options.Policy)
-	if err == nil {
-		workspace.Refresh()
-	}
-	return workspace, err
+	return c.manager.Config.Workspace(c.options.Policy)
 }
 
 func (c *Connection) current() *task {

@@ -34,7 +34,7 @@ func (m *Manager) ClearMarksConfirmed(ctx context.Context, workspace string) (bo
 		if err != nil {
 			return true, err
 		}
-		if answer.Choice != guard.Allow && answer.Choice != guard.Clear {
+		if answer.Choice != guard.Allow {
 			return true, fault.New(fault.Rejected, "the person did not confirm it, so the marks stay")
 		}
 	}
