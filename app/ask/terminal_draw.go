@@ -62,9 +62,12 @@ func (p *prompter) show(view View, more int, whole bool) {
 	fmt.Fprint(p.Out, out.String())
 }
 
+// leastWidth is the room for text however long its label is. With none, wrap would never end.
+const leastWidth = 10
+
 // hang prints text after a label, with its later lines indented to match.
 func hang(out *strings.Builder, label, text string, width int) {
-	for _, line := range wrap(text, width-len(label)-1) {
+	for _, line := range wrap(text, max(width-len(label)-1, leastWidth)) {
 		fmt.Fprintf(out, "%s%s\n", label, line)
 		label = strings.Repeat(" ", len(label))
 	}
