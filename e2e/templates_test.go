@@ -116,7 +116,8 @@ func TestTemplateMailTriage(t *testing.T) {
 	}
 	letter := args{"to": "ann@example.com", "subject": "Hi", "text": "Hello"}
 	bot.skill("gmail.search", nil).ok("thread_id")
-	write("/messages/plain/modify").ok()
+	write("/labels").ok()
+	write("/drafts/send").fails("denied")
 	bot.skill("gmail.draft", letter).ok()
 	write("/settings/filters").fails("denied")
 	bot.call("fetch", args{"url": outside.URL}).fails("denied")
