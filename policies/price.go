@@ -6,6 +6,9 @@ func (r *Rules) PriceOf(req Request) Money {
 	if r.Team != nil {
 		return max(r.local.PriceOf(req), r.Team.priceOf(req))
 	}
+	if r.pending != nil {
+		return max(r.approved.PriceOf(req), r.pending.PriceOf(req))
+	}
 	prices := r.Policy.Services[req.Service].Prices
 	if len(prices) == 0 {
 		return 0

@@ -110,7 +110,9 @@ func (w *widenings) files(was, now *Policy) {
 	if !slices.Equal(was.Downloads.Scan, now.Downloads.Scan) {
 		w.add("downloads.scan: runs %q in place of %q", now.Downloads.Scan, was.Downloads.Scan)
 	}
-	w.changed("files.input", was.Files.Input, now.Files.Input)
+	if now.Files.Input != "" {
+		w.changed("files.input", was.Files.Input, now.Files.Input)
+	}
 	w.changed("files.export_to", was.Files.ExportTo, now.Files.ExportTo)
 	if was.Files.ExportTo == now.Files.ExportTo {
 		w.changed("files.export_to", was.Files.ExportFolder("the folder of --folder"), now.Files.ExportFolder("the folder of --folder"))

@@ -16,6 +16,7 @@ func (r *Rules) NarrowedBy(edit *Rules) *Rules {
 	p.Tools.Deny = slices.Concat(p.Tools.Deny, without(other.Tools.Deny, p.Tools.Deny))
 	p.Network.Unlisted = min(p.Network.Unlisted, other.Network.Unlisted)
 	p.Downloads.Types = common(p.Downloads.Types, other.Downloads.Types)
+	p.Files = p.Files.inBothPlaces(other.Files)
 	p.Logins, p.Programs, p.Services = inBoth(p.Logins, other.Logins), inBoth(p.Programs, other.Programs), inBoth(p.Services, other.Services)
 	for name, access := range p.Services {
 		access.Private = access.Private || other.Services[name].Private
@@ -41,6 +42,18 @@ func (p Policy) lowered(other *Policy) *Policy {
 	p.Files.Export = min(p.Files.Export, other.Files.Export)
 	p.Downloads.MaxSize = min(p.Downloads.MaxSize, other.Downloads.MaxSize)
 	return &p
+}
+
+// inBothPlaces gives up a folder that an edit has left, and does not yet take the one that it names.
+// Even one that is spelt as a part of the first may be a link to anywhere.
+func (f Files) inBothPlaces(other Files) Files {
+	if f.ExportTo != other.ExportTo || f.NamesExportTo != other.NamesExportTo {
+		f.Export = min(f.Export, Ask)
+	}
+	if f.Input != other.Input {
+		f.Input = ""
+	}
+	return f
 }
 
 // NarrowedBy is Rules.NarrowedBy for the settings.

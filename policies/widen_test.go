@@ -171,6 +171,7 @@ func TestEditsThatDoNotWiden(t *testing.T) {
 		"a test":              {widenRules(t, nil, nil), widenRules(t, test, nil)},
 		"a title":             {widenRules(t, named, nil), widenRules(t, named, widenKeys{"title": `"Shop"`})},
 		"a service not named": {widenRules(t, nil, nil), widenRules(t, nil, widenKeys{"reads": widenPath})},
+		"no more input":       {widenRules(t, widenKeys{"files": `{input = "~/a", export_to = "~/b"}`}, nil), widenRules(t, widenKeys{"files.export_to": `"~/b"`}, nil)},
 		"ask becomes deny":    {widenRules(t, widenKeys{"network.ask": widenRule}, nil), widenRules(t, widenKeys{"network.deny": widenRule}, nil)},
 	} {
 		if got := Widenings(pair[0], pair[1]); len(got) > 0 {
