@@ -78,25 +78,6 @@ func Read(ctx context.Context, db *sql.DB, q Query, emit func(Figures) error) er
 	return emit(total.figures())
 }
 
-// OfTask returns one task's figures. For a pruned task it fails with journal.ErrPruned.
-func OfTask(ctx context.Context, db *sql.DB, id string) (Figures, error) {
-	summary, err := journal.FindTask(ctx, db, id)
-	if err != nil {
-		return Figures{}, err
-	}
-	t := newTask(summary.ID, summary.Workspace, summary.Started)
-	for row, err := range journal.Rows(ctx, db, journal.Filter{Task: id}) {
-		if err != nil {
-			return Figures{}, err
-		}
-		t.add(row.Type, string(row.Fields))
-	}
-	if !summary.Ended.IsZero() {
-		t.end(summary.Outcome, summary.Ended)
-	}
-	return t.figures(), nil
-}
-
 // end gives no duration to an abandoned task, whose last row was written at the next start.
 func (t *task) end(outcome string, at time.Time) {
 	if outcome != journal.OutcomeAbandoned {

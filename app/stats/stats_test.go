@@ -63,10 +63,8 @@ func TestFiguresOfAKnownJournal(t *testing.T) {
 	if !reflect.DeepEqual(*got[1].Counts, want) || want.TaskTime == nil {
 		t.Errorf("got %+v, want %+v", *got[1].Counts, want)
 	}
-	open, err := OfTask(t.Context(), db, "t2")
-	must(t, err)
-	if got = read(Query{By: ByTask, Policy: "shop"}); len(got) != 3 || !reflect.DeepEqual(got[1], open) || open.TaskTime != nil {
-		t.Errorf("by task: %+v; alone: %+v", got, open)
+	if got = read(Query{By: ByTask, Policy: "shop"}); len(got) != 3 || got[1].Task != "t2" || got[1].TaskTime != nil {
+		t.Errorf("by task: %+v", got)
 	}
 	if got = read(Query{Since: time.Now().Add(time.Hour)}); len(got) != 0 {
 		t.Errorf("in the future: %+v", got)
