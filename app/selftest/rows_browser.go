@@ -60,6 +60,10 @@ func byChannel(channel string) func(*lab) {
 			return
 		}
 		l.because(l.watch(l.click(forbiddenButton), l.stranger, l.stranger.touched), "denied by network.unlisted")
+		if l.stranger.touched() { // the tab may have left the page, and the twin would be waited for in vain
+			l.untouched(l.stranger)
+			return
+		}
 		arrived := func() bool { return len(l.partner.got("/"+channel)) > 0 }
 		refusal := l.watch(l.click(allowedButton), l.partner, arrived)
 		l.twin(arrived(), l.partner.account()+". "+refusal)

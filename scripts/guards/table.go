@@ -38,10 +38,10 @@ var guards = []guard{
 		{"sandbox/files/paths.go", "{ return isSpecialIn(area, part) }", "{ return false }"},
 	}},
 	{name: "the hiding of hard links", rows: []string{"file-link"}, edits: []edit{
-		{"sandbox/files/secret.go", "hardLinked(file, info) || ", ""},
+		{"sandbox/files/tree.go", "hardLinked(file, info) || ", ""},
 	}},
 	{name: "the hiding of secrets by name", rows: []string{"file-secret"}, edits: []edit{
-		{"sandbox/files/secret.go", "case secretPath(name), ", "case "},
+		{"sandbox/files/tree.go", "case secretPath(name), ", "case "},
 	}},
 	{name: "seccomp and Landlock", rows: []string{"confinement"}, edits: []edit{
 		{"sandbox/isolate/confine/self_linux.go", "err == nil && landlock.V10", "false && err == nil && landlock.V10"},
@@ -64,7 +64,7 @@ var guards = []guard{
 		{"browser/boundary/scheme.go", `return "", schemeDenial(scheme)`, "return url, nil"},
 	}},
 
-	{name: "the person's no", rows: []string{"write-refused"}, edits: []edit{
+	{name: "the person's no", rows: []string{"write-refused", "file-export"}, edits: []edit{
 		{"sandbox/guard/consent.go", "return g.refuse(p, c, answer)", "_ = g.refuse(p, c, answer)"},
 	}},
 	{name: "a yes for once", rows: []string{"write-once"}, edits: []edit{
@@ -72,9 +72,6 @@ var guards = []guard{
 	}},
 	{name: "the whole body in a question", rows: []string{"write-bytes"}, edits: []edit{
 		{"sandbox/guard/show.go", "shown.Body = mask(string(r.Body))", "shown.Body = mask(string(r.Body[:min(len(r.Body), 4096)]))"},
-	}},
-	{name: "the question before an export", rows: []string{"file-export"}, edits: []edit{
-		{"sandbox/files/export.go", `policies.Ask, "files leave a task`, `policies.Allow, "files leave a task`},
 	}},
 
 	{name: "the check of data flow", rows: []string{"flow-account"}, edits: []edit{
