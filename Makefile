@@ -6,6 +6,7 @@ EXE     := $(shell go env GOEXE 2>/dev/null)
 
 LINT_VERSION := 2.12.2
 ACTIONLINT_VERSION := 1.7.12
+VULNCHECK_VERSION := 1.10.0
 
 # macOS and Windows always have a display, unless one is logged in from afar.
 ifeq ($(shell uname -s),Linux)
@@ -68,6 +69,40 @@ vet:
 # The race detector on the packages that `make test` leaves out of it for time.
 race: test-tools
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh heavy)
+
+# The long runs, of which `make test` has a quick cut. E2E_FLAGS go to the tests.
+.PHONY: guards scenarios faults load load-race fuzz vulncheck
+LONG_RUN = GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test ./e2e -v -count=1 -timeout 2h
+
+guards:
+	@scripts/need.sh go browser
+	CGO_ENABLED=0 go run ./scripts/guards $(ROWS)
+
+scenarios:
+	@scripts/need.sh go browser
+	$(LONG_RUN) -run '^TestScenarios$$' -scenarios=all $(E2E_FLAGS)
+
+faults:
+	@scripts/need.sh go browser keychain
+	$(LONG_RUN) -run '^TestFaults' -kills=200 $(E2E_FLAGS)
+
+load:
+	@scripts/need.sh go browser
+	$(LONG_RUN) -run '^TestLoad$$' -load=10m $(E2E_FLAGS)
+
+load-race:
+	@scripts/need.sh go tray browser
+	$(LONG_RUN) -run '^TestLoadWithTheRaceDetector$$' -load-race=1m $(E2E_FLAGS)
+
+FUZZ_TIME ?= 30s
+fuzz:
+	@scripts/need.sh go tray
+	scripts/fuzz.sh $(FUZZ_TIME) $(PACKAGES)
+
+# It asks Go's vulnerability database, unless VULNCHECK_FLAGS has -db file://FOLDER.
+vulncheck:
+	@scripts/need.sh go tray
+	@check=$$(scripts/tool.sh golang.org/x/vuln/cmd/govulncheck $(VULNCHECK_VERSION)) && set -x && CGO_ENABLED=1 "$$check" $(VULNCHECK_FLAGS) ./...
 
 bench: build
 	@scripts/need.sh node compiler browser desktop panel

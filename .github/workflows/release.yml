@@ -31,6 +31,7 @@ jobs:
           check-latest: true
           cache: false # another run could have written to it
       - run: make test
+      - run: make vulncheck
 
   macos:
     needs: test
