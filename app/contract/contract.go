@@ -4,7 +4,6 @@ package contract
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"gatehouse/internal/say"
 	"gatehouse/policies"
@@ -41,7 +40,10 @@ func Word(verdict policies.Verdict) string {
 // Of words a policy's contract.
 func Of(rules *policies.Rules) []Section {
 	p := rules.Policy
-	return slices.Concat(ceiling(rules.Team), []Section{{say.Text("Websites"), websites(p.Network)}}, accounts(rules), []Section{
+	if rules.Team != nil && rules.Team.Closed != "" {
+		return ceiling(rules.Team) // nothing else holds
+	}
+	return slices.Concat(ceiling(rules.Team), []Section{{say.Text("Websites"), websites(rules)}}, accounts(rules), []Section{
 		{say.Text("Where private data may go"), flows(rules)},
 		{say.Text("Files"), files(p)},
 		{say.Text("Browser and tools"), tools(p)},
@@ -49,8 +51,9 @@ func Of(rules *policies.Rules) []Section {
 	})
 }
 
-func websites(n policies.Network) []Term {
-	listed, rest := patterns(n.Allow, n.Ask, n.Deny), say.Text("Any other request")
+func websites(rules *policies.Rules) []Term {
+	n := rules.Policy.Network
+	listed, rest := patterns(n.Allow, n.Ask, n.Deny, underTeam(rules, "")), say.Text("Any other request")
 	if len(listed) == 0 {
 		rest = say.Text("Any request to a website")
 	}
@@ -69,8 +72,11 @@ func accounts(rules *policies.Rules) (sections []Section) {
 			sections = append(sections, Section{title, []Term{fact(say.Text("No service has this name, so it cannot be used."))}})
 			continue
 		}
-		terms := []Term{ruling(access.Reads, say.Text("Reading from the account")), ruling(access.Writes, say.Text("Changing or sending anything"))}
-		if exceptions := patterns(access.Allow, access.Ask, access.Deny); len(exceptions) > 0 {
+		reads, writes := rules.TeamOnAccount(name)
+		terms := []Term{
+			heldTo(reads, access.Reads, say.Text("Reading from the account")), heldTo(writes, access.Writes, say.Text("Changing or sending anything")),
+		}
+		if exceptions := patterns(access.Allow, access.Ask, access.Deny, underTeam(rules, name)); len(exceptions) > 0 {
 			terms = slices.Concat(terms, []Term{fact(say.Text("With these exceptions:"))}, exceptions, precedence(exceptions))
 		}
 		if service.Never.Len() > 0 {
@@ -103,39 +109,6 @@ func Accounts(rules *policies.Rules) []string {
 
 func serviceTitle(rules *policies.Rules, name string) string {
 	return rules.Title(policies.Source{Kind: policies.FromService, Name: name})
-}
-
-func flows(rules *policies.Rules) (terms []Term) {
-	p := rules.Policy
-	share := func(source string, with []string) {
-		var places []string
-		for _, entry := range widestFirst(with) {
-			if strings.Contains(entry, "://") {
-				places = append(places, place(entry))
-			} else {
-				places = append(places, serviceTitle(rules, entry))
-			}
-		}
-		if places != nil {
-			terms = append(terms, ruling(policies.Allow, say.Text("From %s to %s", source, list(places))))
-		}
-	}
-	for _, name := range Accounts(rules) {
-		if access := p.Services[name]; access.Private {
-			share(serviceTitle(rules, name), access.ShareWith)
-		} else {
-			terms = append(terms, ruling(policies.Allow, say.Text("From %s to anywhere: its data is not private", serviceTitle(rules, name))))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.Logins)) {
-		share(name, p.Logins[name].ShareWith)
-	}
-	share(say.Text("your private network"), p.Network.ShareWith)
-	share(say.Text("your folder"), p.Files.ShareWith)
-	if terms == nil {
-		return []Term{ruling(p.Network.Unlisted, say.Text("Taking data out of the account, folder or private site that it came from"))}
-	}
-	return append(terms, ruling(p.Network.Unlisted, say.Text("Taking private data anywhere else")))
 }
 
 func files(p *policies.Policy) []Term {

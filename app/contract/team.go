@@ -22,9 +22,9 @@ func ceiling(t *policies.Team) []Section {
 	}
 	n := t.Policy.Network
 	terms := slices.Concat([]Term{fact(say.Text("It outranks everything below, and only your team's administrator can change it."))},
-		patterns(policies.Patterns{}, n.Ask, n.Deny))
+		patterns(policies.Patterns{}, n.Ask, n.Deny, asWritten))
 	if n.Unlisted != policies.Allow {
-		for _, open := range patterns(n.Allow, policies.Patterns{}, policies.Patterns{}) {
+		for _, open := range patterns(n.Allow, policies.Patterns{}, policies.Patterns{}, asWritten) {
 			terms = append(terms, leftToYou(open.Text))
 		}
 		terms = append(terms, ruling(n.Unlisted, say.Text("Any request that the team does not list")))
@@ -48,7 +48,7 @@ func ceilingAt(t *policies.Team, name string) []Term {
 	access := t.Policy.Services[name]
 	terms := slices.Concat([]Term{
 		ruling(access.Reads, say.Text("Reading from the account")), ruling(access.Writes, say.Text("Changing or sending anything")),
-	}, patterns(access.Allow, access.Ask, access.Deny))
+	}, patterns(access.Allow, access.Ask, access.Deny, asWritten))
 	for i, term := range terms {
 		if *term.Verdict == policies.Allow {
 			terms[i] = leftToYou(term.Text)
@@ -64,4 +64,19 @@ func ceilingAt(t *policies.Team, name string) []Term {
 		terms = append(terms, fact(say.Text("Some calls have a price, which counts toward the caps.")))
 	}
 	return terms
+}
+
+// heldTo is a ruling of the person's own, or the team's if that lets it have less.
+func heldTo(most, own policies.Verdict, action string) Term {
+	if most < own {
+		return ruling(most, say.Text("%s (your team's policy overrides yours)", action))
+	}
+	return ruling(own, action)
+}
+
+// underTeam words the person's rules for a service or, with "", for websites.
+func underTeam(rules *policies.Rules, service string) func(policies.Verdict, string) Term {
+	return func(own policies.Verdict, pattern string) Term {
+		return heldTo(rules.TeamOnRule(service, pattern), own, action(pattern))
+	}
 }

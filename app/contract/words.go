@@ -12,18 +12,24 @@ import (
 // maxListed bounds a list, since a policy may have thousands of rules. The rest are counted.
 const maxListed = 20
 
-// patterns words a table's lists.
-func patterns(allow, ask, deny policies.Patterns) (terms []Term) {
-	for i, verdict := range []policies.Verdict{policies.Allow, policies.Ask, policies.Deny} {
+var verdicts = []policies.Verdict{policies.Allow, policies.Ask, policies.Deny}
+
+// patterns words a table's lists, each rule by word.
+func patterns(allow, ask, deny policies.Patterns, word func(policies.Verdict, string) Term) (terms []Term) {
+	for i, verdict := range verdicts {
 		all := widestFirst([]policies.Patterns{allow, ask, deny}[i].Strings())
 		for _, pattern := range all[:min(len(all), maxListed)] {
-			terms = append(terms, ruling(verdict, action(pattern)))
+			terms = append(terms, word(verdict, pattern))
 		}
 		if more := len(all) - maxListed; more > 0 {
 			terms = append(terms, ruling(verdict, say.Count(more, "%d more rule", "%d more rules")))
 		}
 	}
 	return terms
+}
+
+func asWritten(verdict policies.Verdict, pattern string) Term {
+	return ruling(verdict, action(pattern))
 }
 
 // widestFirst orders a list that will be cut, so that its widest entries are not among those that are only counted.
@@ -47,7 +53,7 @@ func widestFirst(entries []string) []string {
 
 // precedence explains rules that do not all agree.
 func precedence(rules []Term) []Term {
-	if len(rules) == 0 || *rules[0].Verdict == *rules[len(rules)-1].Verdict {
+	if !slices.ContainsFunc(rules, func(rule Term) bool { return *rule.Verdict != *rules[0].Verdict }) {
 		return nil
 	}
 	return []Term{fact(say.Text("Where two rules overlap, the stricter one wins."))}
