@@ -46,7 +46,8 @@ type Connection interface {
 type Model struct {
 	Client model.Client
 	Name   string
-	Price  budget.Price
+	// Price is asked before each call, since a team policy that arrives meanwhile may raise it.
+	Price func() budget.Price
 	// Context is how many tokens a request may have.
 	Context int64
 }

@@ -63,7 +63,7 @@ func (c *Conversation) mend(refused model.Kind) bool {
 // attempt is one model call, with its worst case reserved before it is sent.
 func (c *Conversation) attempt(ctx context.Context, taskGuard *guard.Guard) (model.Reply, error) {
 	request := model.Request{System: instructions, Messages: c.history.messages, Tools: c.toolList()}
-	price, input := c.model.Price, c.model.Client.Bound(request)
+	price, input := c.model.Price(), c.model.Client.Bound(request)
 	permit, err := taskGuard.Authorize(ctx, guard.Action{Spend: &guard.Spend{
 		Tool: "model", What: "a call to " + c.model.Name,
 		Worst: price.Worst(input, mostOutput), Least: price.Worst(input, leastOutput),

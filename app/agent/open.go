@@ -18,10 +18,11 @@ import (
 const defaultContext = 100_000
 
 // Open returns the model that the settings name, with its key from the vault.
-func Open(ctx context.Context, settings policies.Model, accounts *vault.Accounts, transport http.RoundTripper) (Model, error) {
+func Open(ctx context.Context, current func() policies.Model, accounts *vault.Accounts, transport http.RoundTripper) (Model, error) {
+	settings := current()
 	service := settings.KeyService()
 	settings = settings.WithDefaults()
-	price, err := budget.PriceOf(settings)
+	price, err := priceOf(settings, current)
 	if err != nil {
 		return Model{}, fault.From(err, fault.Invalid)
 	}
@@ -36,6 +37,20 @@ func Open(ctx context.Context, settings policies.Model, accounts *vault.Accounts
 		return Model{}, fault.From(err, fault.Invalid)
 	}
 	return Model{Client: client, Name: settings.Name, Price: price, Context: cmp.Or(settings.Context, defaultContext)}, nil
+}
+
+// priceOf keeps to the model that was opened, and follows only whether a team forbids its discount.
+func priceOf(opened policies.Model, current func() policies.Model) (func() budget.Price, error) {
+	prices := map[bool]budget.Price{}
+	for _, noDiscount := range []bool{false, true} {
+		opened.NoDiscount = noDiscount
+		price, err := budget.PriceOf(opened)
+		if err != nil {
+			return nil, err
+		}
+		prices[noDiscount] = price
+	}
+	return func() budget.Price { return prices[current().NoDiscount] }, nil
 }
 
 // modelKey returns the stored key, or none if that was stored for another server.

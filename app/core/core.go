@@ -194,7 +194,7 @@ func (c *Core) credentialChanged(service string) {
 }
 
 func (c *Core) openModel(ctx context.Context) (agent.Model, error) {
-	return agent.Open(ctx, c.Settings().Model, c.accounts, oauth.NewTransport(func() string { return c.Settings().Proxy }))
+	return agent.Open(ctx, func() policies.Model { return c.Settings().Model }, c.accounts, oauth.NewTransport(func() string { return c.Settings().Proxy }))
 }
 
 // Home is where the core's files are.
