@@ -15,8 +15,9 @@ func doctorCommand(env *environment) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up, and say how to mend it",
-		Long: "Checks the keychain, the browser, the confinement of scripts, the tray, your files, the database\n" +
-			"and the MCP clients. It changes nothing. The exit code is 1 if a check failed; a warning leaves it 0.",
+		Long: "Checks the keychain, the browser, the confinement of scripts, the tray, your files, the database,\n" +
+			"the team policy, the fleet's ledger and the MCP clients. It changes nothing.\n" +
+			"The exit code is 1 if a check failed; a warning leaves it 0.",
 		Example: "  gatehouse doctor\n  gatehouse doctor --json",
 		Args:    cobra.NoArgs,
 	}

@@ -59,6 +59,7 @@ func Run(ctx context.Context, options Options) []Check {
 		{"services", say.Text("Services"), checkServices, Failed},
 		{"settings", say.Text("Settings"), checkSettings, Failed},
 		{"team", say.Text("The team's signed policy"), checkTeam, Failed},
+		{"ledger", say.Text("Fleet ledger"), checkLedger, Warning},
 		{"database", say.Text("Database"), checkDatabase, Warning},
 		{"clients", say.Text("Agents"), checkClients, Warning},
 	})

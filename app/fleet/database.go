@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"sync"
 	"time"
@@ -103,11 +104,12 @@ func (d *database) hangUp() {
 
 func (d *database) readPassword(ctx context.Context) (string, error) {
 	header, _, origins, err := d.accounts.Credential(ctx, d.address.PasswordService())
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return "", errors.New("the keychain did not give its password in time")
-	} else if err != nil {
+	case err != nil:
 		return "", err
-	} else if !slices.Contains(origins, d.address.Origin()) {
+	case !slices.Contains(origins, d.address.Origin()):
 		return "", errors.New("the stored password is for another server; run `gatehouse connect ledger`")
 	}
 	return header.Get(policies.LedgerPasswordHeader), nil
@@ -133,8 +135,8 @@ var errReply = errors.New("its reply is not that of a Gatehouse ledger")
 // explain words a failure. What the server said is outside text.
 func (d *database) explain(err error) error {
 	reason := err.Error()
-	if failed, ok := errors.AsType[*pgconn.ConnectError](err); ok {
-		reason = failed.Unwrap().Error()
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		reason = rootCause(err)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		reason = fmt.Sprintf("no answer in %s", d.patience)
@@ -147,4 +149,21 @@ func (d *database) explain(err error) error {
 		}[said.Code]
 	}
 	return fmt.Errorf("the fleet's ledger at %s cannot be reached (%.400s)", d.address.Origin(), plain.Line(d.accounts.MaskString(reason)))
+}
+
+// rootCause leaves out the layers of a failed connection, each of which repeats the address.
+func rootCause(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return lookup.Err
+	}
+	for {
+		inner := errors.Unwrap(err)
+		if tries, ok := err.(interface{ Unwrap() []error }); ok && len(tries.Unwrap()) > 0 { //nolint:errorlint // only this layer
+			inner = tries.Unwrap()[0]
+		}
+		if inner == nil {
+			return err.Error()
+		}
+		err = inner
+	}
 }

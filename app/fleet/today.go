@@ -7,6 +7,7 @@ import (
 	"gatehouse/app/budget"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
+	"gatehouse/vault"
 )
 
 // Today returns the fleet's meter for the database's UTC day, and then a row for each
@@ -28,6 +29,13 @@ func (l *Ledger) Today(ctx context.Context) (rows []budget.Row, err error) {
 		return err
 	})
 	return rows, err
+}
+
+// Today is Ledger.Today for a process that has no ledger open.
+func Today(ctx context.Context, settings *policies.Settings, secrets *vault.Vault) ([]budget.Row, error) {
+	ledger := NewLedger(nil, func() *policies.Settings { return settings }, vault.NewAccounts(secrets))
+	defer ledger.Close()
+	return ledger.Today(ctx)
 }
 
 func rowsOf(found [][][]byte, ownCap *policies.Money) ([]budget.Row, error) {
