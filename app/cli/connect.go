@@ -116,7 +116,7 @@ func showConsentPage(env *environment, page connect.Page, noBrowser bool) {
 	fmt.Fprintln(env.errOut, "Give your consent on this page:")
 	fmt.Fprintln(env.out, plain.Line(page.URL))
 	if page.Code != "" {
-		fmt.Fprintln(env.out, "Code:", page.Code)
+		fmt.Fprintln(env.out, "Code:", plain.Line(page.Code))
 	}
 	fmt.Fprintf(env.errOut, "Waiting up to %.0f minutes. If you close the page, press Ctrl-C: nothing will be changed.\n", max(1, page.Within.Minutes()))
 	if !noBrowser {
@@ -144,7 +144,7 @@ func disconnectCommand(env *environment) *cobra.Command {
 			}
 			removal, err := env.accounts().Disconnect(cmd.Context(), args[0])
 			if err == nil || removal.Found {
-				fmt.Fprintln(env.out, removal)
+				fmt.Fprintln(env.out, plain.Line(removal.String()))
 			}
 			if err == nil && removal.Failed() {
 				return exitError{code: exitFailed}

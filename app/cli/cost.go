@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +13,9 @@ import (
 	"gatehouse/app/config"
 	"gatehouse/app/core"
 	"gatehouse/app/fleet"
-	"gatehouse/app/journal"
+	"gatehouse/app/stats"
 	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
-	"gatehouse/vault"
 )
 
 // shownTasks is how many finished tasks the table has room for.
@@ -40,11 +38,15 @@ func costCommand(env *environment) *cobra.Command {
 	*policy, flag.DefValue, flag.Usage = "", "", "show only this policy's tasks and workspace"
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		return withDatabase(env, func(db *sql.DB) error {
-			rows, err := env.costRows(command.Context(), db, *policy)
+			settings, err := config.LoadSettings(env.home)
 			if err != nil {
 				return err
 			}
-			shared, unreached := env.fleetRows(command.Context())
+			rows, err := env.costRows(command.Context(), db, settings.GlobalCap, *policy)
+			if err != nil {
+				return err
+			}
+			shared, unreached := fleet.Today(command.Context(), settings, core.OpenVault(env.home))
 			if rows = append(rows, shared...); !*asJSON {
 				return cmp.Or(env.printCosts(rows), unreached)
 			}
@@ -59,35 +61,12 @@ func costCommand(env *environment) *cobra.Command {
 	return command
 }
 
-func (e *environment) costRows(ctx context.Context, db *sql.DB, only string) ([]budget.Row, error) {
-	settings, err := config.LoadSettings(e.home)
-	if err != nil {
-		return nil, err
-	}
-	ledger := budget.NewLedger(db, time.Now)
-	survey := budget.Survey{Workspaces: config.Workspaces(e.home), Global: settings.GlobalCap, Team: config.LoadTeam(e.home).Ceiling}
-	survey.Caps = func(name string) *policies.Cost {
-		rules, err := config.LoadRules(e.home, name)
-		if err == nil {
-			return &rules.Policy.Cost
-		} else if only == "" || name == only {
-			e.warn("the caps of %s are not known: %v", name, err)
+func (e *environment) costRows(ctx context.Context, db *sql.DB, global policies.Money, only string) ([]budget.Row, error) {
+	rows, err := stats.Meters(ctx, e.home, db, global, func(policy string, err error) {
+		if only == "" || policy == only {
+			e.warn("the caps of %s are not known: %v", policy, err)
 		}
-		return nil
-	}
-	if survey.Recent, err = ledger.Recent(); err != nil {
-		return nil, err
-	}
-	tasks, err := journal.Tasks(ctx, db)
-	if err != nil {
-		return nil, err
-	}
-	for _, task := range tasks {
-		if task.Ended.IsZero() {
-			survey.Open = append(survey.Open, guard.Payer{Task: task.ID, Workspace: task.Workspace})
-		}
-	}
-	rows, err := ledger.Rows(survey)
+	})
 	if err != nil || only == "" {
 		return rows, err
 	}
@@ -96,16 +75,6 @@ func (e *environment) costRows(ctx context.Context, db *sql.DB, only string) ([]
 		return nil, usageError("there is no policy %s; leave out --policy to see them all", only)
 	}
 	return rows, nil
-}
-
-func (e *environment) fleetRows(ctx context.Context) ([]budget.Row, error) {
-	settings, err := config.LoadSettings(e.home)
-	if err != nil || settings.Ledger == "" {
-		return nil, err
-	}
-	ledger := fleet.NewLedger(nil, func() *policies.Settings { return settings }, vault.NewAccounts(core.OpenVault(e.home)))
-	defer ledger.Close()
-	return ledger.Today(ctx)
 }
 
 func (e *environment) printCosts(rows []budget.Row) error {

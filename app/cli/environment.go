@@ -2,7 +2,9 @@ package cli
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +17,7 @@ import (
 
 	"gatehouse/app/config"
 	"gatehouse/app/home"
+	"gatehouse/app/store"
 	"gatehouse/internal/plain"
 )
 
@@ -108,4 +111,16 @@ func completeFrom(names func() []string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return names(), cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+// withDatabase needs no core, and does not disturb one.
+func withDatabase(env *environment, use func(*sql.DB) error) error {
+	if err := env.prepareHome(); err != nil {
+		return err
+	}
+	db, err := store.Open(env.home.Database())
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db), db.Close())
 }

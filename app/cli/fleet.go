@@ -10,11 +10,9 @@ import (
 
 func fleetCommand(env *environment) *cobra.Command {
 	const example = "  gatehouse fleet schema | sudo -u postgres psql -v ON_ERROR_STOP=1 gatehouse"
-	command := &cobra.Command{
+	return groupCommand(&cobra.Command{
 		Use: "fleet", Short: "Prepare the database that holds a team to one daily cap", Example: example,
-		Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(&cobra.Command{
+	}, &cobra.Command{
 		Use:     "schema",
 		Short:   "Print the SQL that prepares PostgreSQL as a fleet's ledger; it is safe to run again",
 		Example: example,
@@ -24,5 +22,4 @@ func fleetCommand(env *environment) *cobra.Command {
 			return err
 		},
 	})
-	return command
 }

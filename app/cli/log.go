@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/journal"
-	"gatehouse/app/store"
 	"gatehouse/internal/plain"
 )
 
@@ -141,7 +140,7 @@ func printVerified(out io.Writer, report journal.Report, asJSON bool) error {
 		return writeJSON(out, report)
 	}
 	for _, problem := range report.Problems {
-		fmt.Fprintln(out, problem)
+		fmt.Fprintln(out, plain.Line(fmt.Sprint(problem)))
 	}
 	if report.OK {
 		fmt.Fprintf(out, "The journal is intact. Rows: %d. Tasks: %d.\n", report.Rows, report.Tasks)
@@ -153,16 +152,4 @@ func printVerified(out io.Writer, report journal.Report, asJSON bool) error {
 		fmt.Fprintln(out, "Newest seal:", report.Seal)
 	}
 	return nil
-}
-
-// withDatabase needs no core, and does not disturb one.
-func withDatabase(env *environment, use func(*sql.DB) error) error {
-	if err := env.prepareHome(); err != nil {
-		return err
-	}
-	db, err := store.Open(env.home.Database())
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(db), db.Close())
 }

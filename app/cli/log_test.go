@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
 
 	"gatehouse/app/home"
 	"gatehouse/app/journal"
@@ -55,4 +56,15 @@ func TestTheHiddenPromptsKeys(t *testing.T) {
 			t.Errorf("%.20q: %.20q, %v", typed, got, err)
 		}
 	}
+}
+
+func FuzzALogLineIsOneVisibleLine(f *testing.F) {
+	for _, seed := range []string{``, `[1]`, `{"url":"a b","n":{"x":1}}`, "{\"a\\n\":\"\u202e\"}", `{"cut":`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, fields []byte) {
+		if line := logLine(journal.Row{Fields: fields}); strings.ContainsFunc(line, unicode.IsControl) || strings.ContainsRune(line, '\u202e') {
+			t.Errorf("%q gives %q", fields, line)
+		}
+	})
 }

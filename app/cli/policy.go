@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/config"
+	"gatehouse/app/doctor"
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
 )
@@ -55,7 +56,7 @@ Nothing is looked up or sent. The exit code is 0 whatever the decision.`,
 			return usageError("%w", err)
 		}
 		if e.rules.Policy.Hash == "" {
-			env.warn("%s %s", env.home.Policy(*policy), noPolicyFile)
+			env.warn("%s %s", env.home.Policy(*policy), doctor.NoPolicyFile)
 		}
 		if fromStdin {
 			return e.explainLines()

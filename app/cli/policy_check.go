@@ -1,50 +1,18 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"gatehouse/app/config"
 	"gatehouse/app/contract"
-	"gatehouse/app/home"
-	"gatehouse/app/team"
-	"gatehouse/app/tools"
+	"gatehouse/app/doctor"
 	"gatehouse/internal/plain"
-	"gatehouse/internal/textfile"
-	"gatehouse/policies"
 )
 
-const noPolicyFile = "does not exist, so it allows nothing"
-
-// finding is a row of `policy check --json`.
-type finding struct {
-	Level   string `json:"level"` // "ok" or "error"
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
-	Column  int    `json:"column,omitempty"`
-	Message string `json:"message"`
-	// These are fields and not rows, so that a row's level alone tells whether the file is good.
-	Warnings []policies.Warning `json:"warnings,omitempty"`
-	Contract []contract.Section `json:"contract,omitempty"`
-}
-
-func (f finding) String() string {
-	switch {
-	case f.Line > 0:
-		return fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message)
-	case f.File != "":
-		return f.File + ": " + f.Message
-	}
-	return f.Message
-}
-
-// text is the finding for a terminal. Warnings come last, where the eye falls.
-func (f finding) text() string {
+// findingText is a finding for a terminal. Warnings come last, where the eye falls.
+func findingText(f doctor.Finding) string {
 	var out strings.Builder
 	out.WriteString(plain.Line(f.String()) + "\n" + contract.Text(f.Contract))
 	if f.Contract != nil && f.Warnings != nil {
@@ -74,113 +42,17 @@ is bad or a test fails. Warnings leave it at 0.`,
 	policy, asJSON := env.policyFlag(command), jsonFlag(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 1 {
-			return env.reportFindings(checkPolicyFile(env.home, args[0]), *asJSON)
+			return env.reportFindings(doctor.CheckFile(env.home, args[0]), *asJSON)
 		}
 		if err := env.prepareHome(); err != nil {
 			return err
 		}
-		return env.reportFindings(checkHomeFiles(env.home, *policy), *asJSON)
+		return env.reportFindings(doctor.CheckHome(env.home, *policy), *asJSON)
 	}
 	return command
 }
 
-func checkHomeFiles(h home.Home, workspace string) []finding {
-	rules, policyErr := config.LoadRules(h, workspace)
-	findings := findingsOf(policyErr)
-	if policyErr == nil {
-		findings = runPolicyTests(h.Policy(workspace), rules)
-	}
-	_, servicesErr := config.LoadServices(h)
-	_, settingsErr := config.LoadSettings(h)
-	for _, f := range findingsOf(errors.Join(servicesErr, settingsErr)) {
-		// A service that the policy names has been reported with it.
-		if !slices.ContainsFunc(findings, func(other finding) bool { return other.String() == f.String() }) {
-			findings = append(findings, f)
-		}
-	}
-	if status := config.LoadTeam(h); status.State == team.Closed {
-		findings = append(findings, finding{Level: "error", Message: status.Notice()})
-	}
-	return findings
-}
-
-func checkPolicyFile(h home.Home, path string) []finding {
-	data, err := textfile.Read(path, policies.MaxFileSize)
-	if err != nil {
-		return findingsOf(err)
-	}
-	// Only this file is being checked. If it needs a broken service, it fails for the lack of it.
-	services, _ := config.LoadServices(h)
-	kind := kindOfFile(path, data)
-	switch kind {
-	case policies.ServiceKind:
-		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-		_, err = policies.ParseService(name, path, data, func(base string) *policies.Service {
-			if base == name {
-				return policies.BuiltIn(base)
-			}
-			return services[base]
-		})
-	case policies.TeamKind:
-		_, err = policies.ParseTeam(path, data)
-	case policies.SettingsKind:
-		_, err = policies.ParseSettings(path, data)
-	default:
-		var policy *policies.Policy
-		if policy, err = policies.ParsePolicy(path, data); err == nil {
-			return runPolicyTests(path, config.UnderTeam(h, policies.NewRules(policy, services)))
-		}
-	}
-	if err != nil {
-		return findingsOf(err)
-	}
-	return []finding{{Level: "ok", File: path, Message: fmt.Sprintf("ok, as a %s file", kind)}}
-}
-
-// kindOfFile goes by where the file is, as loading would, and otherwise by what it holds.
-func kindOfFile(path string, data []byte) policies.Kind {
-	if whole, err := filepath.Abs(path); err == nil {
-		path = whole
-	}
-	switch folder := filepath.Base(filepath.Dir(path)); {
-	case filepath.Base(path) == team.PolicyFile && folder != "policies" && folder != "services":
-		return policies.TeamKind
-	case folder == "policies":
-		return policies.PolicyKind
-	case folder == "services":
-		return policies.ServiceKind
-	case filepath.Base(path) == "gatehouse.toml":
-		return policies.SettingsKind
-	}
-	return policies.KindOf(data)
-}
-
-func runPolicyTests(path string, rules *policies.Rules) []finding {
-	warnings := rules.Local().Warnings(tools.Names())
-	if failed := findingsOf(errors.Join(rules.Local().Test()...)); len(failed) > 0 {
-		failed[0].Warnings = warnings // they may say why
-		return failed
-	}
-	message := "ok"
-	switch n := len(rules.Policy.Tests); {
-	case rules.Policy.Hash == "":
-		message = noPolicyFile
-	case n == 1:
-		message = "ok, and its test passes"
-	case n > 1:
-		message = fmt.Sprintf("ok, and its %d tests pass", n)
-	}
-	return []finding{{Level: "ok", File: path, Message: message, Warnings: warnings, Contract: contract.Of(rules)}}
-}
-
-func findingsOf(err error) (findings []finding) {
-	for _, fault := range config.Faults(err) {
-		findings = append(findings, finding{Level: "error", File: fault.File, Line: fault.Line, Column: fault.Column, Message: fault.Message})
-	}
-	return findings
-}
-
-func (e *environment) reportFindings(findings []finding, asJSON bool) (result error) {
+func (e *environment) reportFindings(findings []doctor.Finding, asJSON bool) (result error) {
 	for _, f := range findings {
 		out := e.out
 		if f.Level == "error" {
@@ -190,7 +62,7 @@ func (e *environment) reportFindings(findings []finding, asJSON bool) (result er
 		if asJSON {
 			err = e.printJSON(f)
 		} else {
-			_, err = fmt.Fprint(out, f.text())
+			_, err = fmt.Fprint(out, findingText(f))
 		}
 		if err != nil {
 			return err

@@ -7,13 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatehouse/app/config"
 	"gatehouse/app/journal"
 	"gatehouse/app/replay"
 	"gatehouse/app/stats"
 	"gatehouse/internal/plain"
-	"gatehouse/internal/textfile"
-	"gatehouse/policies"
 )
 
 func policyReplayCommand(env *environment) *cobra.Command {
@@ -38,7 +35,7 @@ otherwise all. Nothing is looked up or sent. The exit code is 0 whatever changes
 	command.MarkFlagsMutuallyExclusive("policy", "task")
 	asJSON := jsonFlag(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		rules, err := env.rulesToReplay(args[0])
+		rules, err := replay.LoadRules(env.home, args[0])
 		if err != nil {
 			return usageError("%w", err)
 		}
@@ -65,24 +62,6 @@ otherwise all. Nothing is looked up or sent. The exit code is 0 whatever changes
 		})
 	}
 	return command
-}
-
-func (e *environment) rulesToReplay(path string) (*policies.Rules, error) {
-	data, err := textfile.Read(path, policies.MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	policy, err := policies.ParsePolicy(path, data)
-	if err != nil {
-		return nil, err
-	}
-	services, err := config.LoadServices(e.home)
-	for name := range policy.Services {
-		if err != nil && services[name] == nil {
-			return nil, err
-		}
-	}
-	return config.UnderTeam(e.home, policies.NewRules(policy, services)), nil
 }
 
 func replayHeading(file, task string, scope replay.Scope) string {

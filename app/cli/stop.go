@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/connect"
+	"gatehouse/internal/plain"
 )
 
 func stopCommand(env *environment) *cobra.Command {
@@ -63,7 +64,7 @@ func revokeAll(ctx context.Context, env *environment) error {
 	found, failed := false, false
 	err := env.accounts().DisconnectAll(ctx, func(removal connect.Removal) {
 		found, failed = true, failed || removal.Failed()
-		fmt.Fprintln(env.out, removal)
+		fmt.Fprintln(env.out, plain.Line(removal.String()))
 	})
 	switch {
 	case err != nil:

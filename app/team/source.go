@@ -99,7 +99,8 @@ func (s *Source) current(f folder) (*version, error) {
 	if f.address == "" {
 		return s.accept(f, f.local)
 	}
-	v, lack := s.newest(f), ""
+	var lack string
+	v := s.newest(f)
 	switch {
 	case v == nil:
 		lack = "there is no good copy of " + f.address + " here"
