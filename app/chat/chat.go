@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"gatehouse/app/agent"
+	"gatehouse/app/config"
 	"gatehouse/app/kept"
 	"gatehouse/app/task"
 	"gatehouse/internal/say"
@@ -69,7 +70,7 @@ type Chat struct {
 
 // New returns a chat in which nothing has been said.
 func New(parts Parts) *Chat {
-	return &Chat{parts: parts, state: State{Policy: "default"}, changed: make(chan struct{})}
+	return &Chat{parts: parts, state: State{Policy: config.DefaultWorkspace}, changed: make(chan struct{})}
 }
 
 // State returns the present state, and a channel that is closed at the next change.

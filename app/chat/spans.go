@@ -104,7 +104,7 @@ func Openable(link string) *url.URL {
 		return nil
 	}
 	host, err := idna.Lookup.ToASCII(address.Hostname())
-	if err != nil {
+	if err != nil || host == "" { // with no host left, a browser would take one from the path
 		return nil
 	}
 	if port := address.Port(); port != "" {
