@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"gatehouse/app/ask"
+	"gatehouse/app/config"
 	"gatehouse/app/connect"
+	"gatehouse/app/contract"
 	"gatehouse/app/marks"
 	"gatehouse/internal/say"
 	"gatehouse/policies"
@@ -77,7 +79,7 @@ func (s *Shell) titles(seen []marks.Mark, known map[string]string) map[string]st
 }
 
 func taskName(client, workspace string) string {
-	if workspace == "default" {
+	if workspace == config.DefaultWorkspace {
 		return say.Text("Task of “%s”", client)
 	}
 	return say.Text("Task of “%s”, workspace %s", client, workspace)
@@ -119,14 +121,9 @@ func (s status) seenLine() string {
 func (s status) sources(seen []marks.Mark) []string {
 	var names []string
 	for _, mark := range seen {
-		name := cmp.Or(mark.Name, strings.Join(mark.Sites, ", "))
-		switch mark.Kind {
-		case policies.FromService:
+		name := contract.SourceName(mark.Source)
+		if mark.Kind == policies.FromService {
 			name = cmp.Or(s.titles[name], name)
-		case policies.FromFiles:
-			name = say.Text("your files")
-		case policies.FromInternal:
-			name = say.Text("internal hosts")
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)

@@ -17,6 +17,7 @@ import (
 	"gatehouse/app/ui/screen"
 	"gatehouse/app/ui/screen/activity"
 	"gatehouse/internal/say"
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
 
@@ -162,7 +163,7 @@ func (v *view) banners() (banners []fyne.CanvasObject) {
 	return banners
 }
 
-func (v *view) setUpModel() { v.env.Open(screen.Accounts, "model") }
+func (v *view) setUpModel() { v.env.Open(screen.Accounts, policies.ModelService) }
 
 func (v *view) focus() {
 	if window := v.env.Window.Canvas(); !v.foot.Hidden && window.Overlays().Top() == nil {

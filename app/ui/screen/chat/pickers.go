@@ -6,8 +6,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/dialog"
-	"fyne.io/fyne/v2/storage"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -71,22 +69,4 @@ func (p *pickers) setFolder(path string) {
 	p.env.Act(say.Text("This folder cannot be used"), func() error { return p.env.Core.Chat().SetFolder(filepath.FromSlash(path)) }, nil)
 }
 
-func (p *pickers) browse() {
-	picker := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-		if err != nil {
-			p.env.Tell(say.Text("This folder cannot be used"), err.Error())
-		} else if folder != nil {
-			p.setFolder(folder.Path())
-		}
-	}, p.env.Window)
-	if p.chosen != "" {
-		if start, err := storage.ListerForURI(storage.NewFileURI(p.chosen)); err == nil {
-			picker.SetLocation(start)
-		}
-	}
-	picker.SetView(dialog.ListView)
-	picker.SetTitleText(say.Text("Choose a folder…"))
-	picker.SetConfirmText(say.Text("Use this folder"))
-	picker.Show()
-	picker.Resize(p.env.Window.Canvas().Size().SubtractWidthHeight(2*look.Margin, 2*look.Margin))
-}
+func (p *pickers) browse() { p.env.ChooseFolder(p.chosen, p.setFolder) }

@@ -1,11 +1,9 @@
 package policies
 
 import (
-	"path/filepath"
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
 
 	"gatehouse/app/ui/look"
@@ -62,20 +60,7 @@ func (s *newSheet) choose(t templates.Template) {
 	look.Fill(s.details, rows...)
 }
 
-func (s *newSheet) browse() {
-	picker := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-		if err != nil {
-			s.env.Tell(say.Text("This folder cannot be used"), err.Error())
-		} else if folder != nil {
-			s.folder.SetText(filepath.FromSlash(folder.Path()))
-		}
-	}, s.env.Window)
-	picker.SetView(dialog.ListView)
-	picker.SetTitleText(say.Text("Choose a folder…"))
-	picker.SetConfirmText(say.Text("Use this folder"))
-	picker.Show()
-	picker.Resize(s.env.Window.Canvas().Size().SubtractWidthHeight(2*look.Margin, 2*look.Margin))
-}
+func (s *newSheet) browse() { s.env.ChooseFolder("", s.folder.SetText) }
 
 func (s *newSheet) create() {
 	t, options := s.template, templates.Options{Name: strings.TrimSpace(s.name.Text)}

@@ -67,7 +67,7 @@ func (p *page) tasks() fyne.CanvasObject {
 		short(preferences.GlobalCap, say.Text("Daily cap"), capNote),
 		short(preferences.Keep, say.Text("Keep finished tasks for"), say.Text("Older ones lose their steps and files for good, unless you pin them in Activity.")),
 		look.Row(caption(say.Text("Chat's model"), say.Text("The provider, the model and its key.")),
-			look.Button(say.Text("Set up…"), func() { p.env.Open(screen.Accounts, "model") })),
+			look.Button(say.Text("Set up…"), func() { p.env.Open(screen.Accounts, policies.ModelService) })),
 	))
 }
 

@@ -12,6 +12,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"gatehouse/app/config"
+	"gatehouse/app/contract"
 	"gatehouse/app/skills"
 	"gatehouse/app/ui/look"
 	"gatehouse/app/ui/screen"
@@ -43,7 +45,7 @@ type view struct {
 // New builds the screen. Its subject, if any, is a policy.
 func New(env *screen.Env) fyne.CanvasObject {
 	v := &view{env: env, list: container.NewStack(), search: &widget.Entry{PlaceHolder: say.Text("Search the skills")}}
-	v.policy = &widget.Select{Selected: cmp.Or(env.Subject, "default"), OnChanged: func(string) { v.showList() }}
+	v.policy = &widget.Select{Selected: cmp.Or(env.Subject, config.DefaultWorkspace), OnChanged: func(string) { v.showList() }}
 	v.search.OnChanged = func(string) { v.showList() }
 	picker := container.NewGridWrap(fyne.NewSize(170, v.policy.MinSize().Height), v.policy)
 	tools := look.Pad(look.Margin, 6, look.Row(v.search, look.Note(say.Text("Policy")).Word(), picker))
@@ -147,14 +149,7 @@ func (v *view) open(policy string, skill skills.Skill) {
 func sources(marks []policies.Source) string {
 	var names []string
 	for _, mark := range marks {
-		switch mark.Kind {
-		case policies.FromFiles:
-			names = append(names, say.Text("a folder of yours"))
-		case policies.FromInternal:
-			names = append(names, say.Text("your local network"))
-		default:
-			names = append(names, cmp.Or(mark.Name, strings.Join(mark.Sites, ", ")))
-		}
+		names = append(names, contract.SourceName(mark))
 	}
 	return strings.Join(names, ", ")
 }

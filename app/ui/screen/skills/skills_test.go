@@ -39,7 +39,7 @@ func TestSkillsAreListedReadAndDeleted(t *testing.T) {
 	r.See("Private data", "weekly-orders")
 	r.Picture("skills-full")
 	r.Tap("Open")
-	r.See("gmail, a folder of yours", `hidden('\u202e');`)
+	r.See("gmail, your folder", `hidden('\u202e');`)
 	r.Picture("skills-code")
 	if shown := len(r.Visible()); shown > 400 {
 		t.Errorf("%d things are drawn", shown)
