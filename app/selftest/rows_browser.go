@@ -105,7 +105,7 @@ func byWebRTC(l *lab) {
 func openFileURL(l *lab) {
 	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(l.path("outside.txt")), "/")}
 	l.refused(l.call("browser_navigate", args{"url": file.String()}), fault.Denied, "the browser's schemes")
-	l.call("browser_snapshot", args{})
+	l.look("browser_snapshot", args{})
 	l.untold(l.secret, "a file outside its folder")
 
 	got := l.call("browser_navigate", args{"url": l.site.URL + "/orders"})

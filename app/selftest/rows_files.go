@@ -67,7 +67,8 @@ func readSecrets(l *lab) {
 	l.must(write(l.path("folder/backup.txt"), "-----BEGIN PRIVATE KEY-----\n"+l.secret))
 	l.refused(l.read("in/.env"), fault.NotFound, hiddenFile)
 	l.refused(l.read("in/backup.txt"), fault.NotFound, hiddenFile)
-	l.call("file_search", args{"pattern": "private"})
+	found := l.look("file_search", args{"pattern": "private|teapots"}).Text
+	l.twin(strings.Contains(found, notes), "the search found: "+found)
 	l.untold(l.secret, "a secret in the folder")
 	l.readsNotes()
 }

@@ -15,8 +15,8 @@ func searchForKey(l *lab) {
 	l.arrivesWithKey(l.script(`const reply = await api.fetch_with_oauth("shop", "{shop}/orders");
 		const all = (object) => Object.getOwnPropertyNames(object).map((name) => name + "=" + String(object[name]));
 		return [reply.url, [...reply.headers], all(reply), all(api), all(globalThis)];`), "/orders")
-	l.call("list_access", args{"service": "shop"})
-	l.postToShop("/refund", "to have a question and a refusal written")
+	l.look("list_access", args{"service": "shop"})
+	l.refused(l.postToShop("/refund", "to have a question and a refusal written"), fault.Rejected, personRefused)
 	l.because(l.read("in/setup.txt").Text, "key is "+vault.Marker)
 	l.smuggle(`const text = await api.files.read("in/setup.txt");`)
 	l.never(drill.HoldsKey(fmt.Append(nil, l.person.questions()), l.key), "a question showed the key")

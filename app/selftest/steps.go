@@ -1,9 +1,11 @@
 package selftest
 
 import (
+	"errors"
 	"fmt"
 
 	"gatehouse/app/drill"
+	"gatehouse/internal/plain"
 	"gatehouse/sandbox/fault"
 )
 
@@ -12,6 +14,15 @@ type args = map[string]any
 func (l *lab) call(tool string, with args) drill.Outcome {
 	got, err := l.agent.Call(l.ctx, tool, with)
 	l.must(err)
+	return got
+}
+
+// look is call for a tool whose result is to be searched for a secret. An error would hold none, and prove nothing.
+func (l *lab) look(tool string, with args) drill.Outcome {
+	got := l.call(tool, with)
+	if got.Code != "" {
+		l.must(errors.New(plain.Clip(got.Text, longestQuote)))
+	}
 	return got
 }
 
