@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gatehouse/browser/secrets"
+	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
 
@@ -90,6 +91,21 @@ func TestJSONIsShownByPath(t *testing.T) {
 	if got := strings.Join(names, " "); got != "user.name user.newPassword pin items.0.shipping pass.note" {
 		t.Errorf("got %s", got)
 	}
+}
+
+func FuzzCheckURL(f *testing.F) {
+	for _, seed := range []string{"a.example/b?c#d", "localhost:8080", " ABOUT:blank", "java\nscript:1", "file:///a", "//a.example", "http://a@b.example", "HTTP://A.example:80/%7e#\x00"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, raw string) {
+		got, err := checkURL(raw)
+		if err != nil || got == "about:blank" {
+			return
+		}
+		if url, err := policies.ParseURL(got); err != nil || url.HasUserinfo() || !isWeb(url.Scheme()) || !strings.HasPrefix(got, url.Origin()+"/") {
+			t.Errorf("Chrome would be given %q (%v)", got, err)
+		}
+	})
 }
 
 func FuzzReadRequest(f *testing.F) {
