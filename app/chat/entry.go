@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatehouse/app/agent"
+	"gatehouse/app/timeline"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/say"
 	"gatehouse/sandbox/fault"
@@ -99,30 +100,11 @@ func reads(arguments string) bool {
 
 // Action names a call's tool in the person's words.
 func (e Entry) Action() string {
-	switch e.Tool {
-	case "fetch":
-		if e.reads {
-			return say.Text("Read from the web")
-		}
-		return say.Text("Send a request")
-	case "list_access":
-		return say.Text("Check what is allowed")
-	case "file_list", "file_search":
-		return say.Text("Look through files")
-	case "file_read":
-		return say.Text("Read a file")
-	case "file_write":
-		return say.Text("Write a file")
-	case "file_export":
-		return say.Text("Hand over files")
-	case "run_script", "run_program":
-		return say.Text("Run code")
-	case "list_skills":
-		return say.Text("Look for a skill")
-	case "run_skill":
-		return say.Text("Run a skill")
-	case "save_skill":
-		return say.Text("Save a skill")
+	if e.Tool == "fetch" && e.reads {
+		return say.Text("Read from the web")
+	}
+	if title := timeline.ToolTitle(e.Tool); title != e.Tool {
+		return title
 	}
 	if step, ok := strings.CutPrefix(e.Tool, "browser_"); ok {
 		return say.Text("In the browser: %s", plain.Clip(step, 24))

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"gatehouse/app/agent"
+	"gatehouse/app/timeline"
 	"gatehouse/internal/say"
 	"gatehouse/sandbox/fault"
 )
@@ -46,14 +47,8 @@ func Explain(err error) Problem {
 // Title says what kind of failure it is, in the person's language.
 func (p Problem) Title() string {
 	switch p.Code {
-	case fault.Denied:
-		return say.Text("The policy refused it")
-	case fault.Rejected:
-		return say.Text("You refused it")
-	case fault.Unanswered:
-		return say.Text("Not answered in time")
-	case fault.Limit:
-		return say.Text("A limit was reached")
+	case fault.Denied, fault.Rejected, fault.Unanswered, fault.Limit:
+		return timeline.Failure(p.Code)
 	case fault.Stopped:
 		return say.Text("It was stopped")
 	case fault.NotConnected:

@@ -17,22 +17,22 @@ func (f *fields) step(rowType string) Step {
 	var step Step
 	switch rowType {
 	case "call":
-		return Step{Kind: Asked, Title: toolTitle(f.Tool), Subject: f.callSubject()}
+		return Step{Kind: Asked, Title: ToolTitle(f.Tool), Subject: f.callSubject()}
 	case "question":
 		return Step{Kind: Question, Title: say.Text("You were asked"), Subject: f.Summary}
 	case "request":
 		step = Step{Title: f.requestTitle(), Subject: f.Method + " " + f.URL}
 	case "use":
-		step = Step{Title: toolTitle(f.Tool), Subject: f.Summary}
+		step = Step{Title: ToolTitle(f.Tool), Subject: f.Summary}
 	case "browser":
-		step = Step{Title: toolTitle(f.Tool), Subject: cmp.Or(strings.Join(append(f.Targets, f.Input...), " · "), f.Origin)}
+		step = Step{Title: ToolTitle(f.Tool), Subject: cmp.Or(strings.Join(append(f.Targets, f.Input...), " · "), f.Origin)}
 		if step.Failed = f.Code != ""; step.Failed {
-			step.CameBack = failure(fault.Code(f.Code))
+			step.CameBack = Failure(fault.Code(f.Code))
 		}
 	case "download":
 		step = Step{Title: say.Text("Download a file"), Subject: cmp.Or(f.Path, f.Name), CameBack: say.Size(f.Size)}
 	case "file":
-		step = Step{Title: toolTitle("file_write"), Subject: f.Path, CameBack: say.Size(f.Size)}
+		step = Step{Title: ToolTitle("file_write"), Subject: f.Path, CameBack: say.Size(f.Size)}
 	default:
 		return f.event(rowType)
 	}
@@ -53,7 +53,7 @@ func (f *fields) callSubject() string {
 
 func (f *fields) requestTitle() string {
 	if f.Rule == ruleGate { // it was never judged to be a read or a write
-		return toolTitle("fetch")
+		return ToolTitle("fetch")
 	}
 	_, host, _ := strings.Cut(f.URL, "://")
 	if end := strings.IndexAny(host, "/?"); end >= 0 {
@@ -114,8 +114,8 @@ func (f *fields) late() Step {
 	return step
 }
 
-// toolTitle words the common tools. The others' names say enough.
-func toolTitle(tool string) string {
+// ToolTitle words the common tools. The others' names say enough.
+func ToolTitle(tool string) string {
 	switch tool {
 	case "run_script":
 		return say.Text("Run a script")
@@ -133,6 +133,16 @@ func toolTitle(tool string) string {
 		return say.Text("Type on the page")
 	case "pause_for_human":
 		return say.Text("Ask for your help")
+	case "run_program":
+		return say.Text("Run a program")
+	case "list_skills":
+		return say.Text("Look for a skill")
+	case "run_skill":
+		return say.Text("Run a skill")
+	case "save_skill":
+		return say.Text("Save a skill")
+	case "file_list", "file_search":
+		return say.Text("Look through files")
 	case "file_read":
 		return say.Text("Read a file")
 	case "file_write":
@@ -151,7 +161,7 @@ func Outcome(outcome string) string {
 	case "stopped":
 		return say.Text("Stopped")
 	case "unanswered":
-		return failure(fault.Unanswered)
+		return Failure(fault.Unanswered)
 	case "shutdown", journal.OutcomeAbandoned:
 		return say.Text("Interrupted")
 	}
@@ -165,7 +175,7 @@ func (f *fields) cameBack(rowType string) (text string, failed bool) {
 	case f.Outcome == "unknown":
 		return say.Text("May have arrived"), true
 	case f.Code != "":
-		return failure(fault.Code(f.Code)), true
+		return Failure(fault.Code(f.Code)), true
 	case f.Error != "":
 		return say.Text("Failed"), true
 	case f.Status != 0:
@@ -182,13 +192,13 @@ func (f *fields) cameBack(rowType string) (text string, failed bool) {
 func (f *fields) answer() (text string, failed bool) {
 	switch {
 	case f.Answer == "unanswered":
-		return failure(fault.Unanswered), true
+		return Failure(fault.Unanswered), true
 	case f.Answer == "withdrawn":
 		return say.Text("Withdrawn"), false
 	case f.Answer == string(guard.Clear):
 		return say.Text("You began a new conversation"), false
 	case f.Answer != string(guard.Allow):
-		return failure(fault.Rejected), true
+		return Failure(fault.Rejected), true
 	case f.Scope == guard.Always:
 		return say.Text("Allowed always"), false
 	case f.Scope == guard.ForTask:
@@ -197,7 +207,8 @@ func (f *fields) answer() (text string, failed bool) {
 	return say.Text("Allowed once"), false
 }
 
-func failure(code fault.Code) string {
+// Failure words an error's code.
+func Failure(code fault.Code) string {
 	switch code {
 	case fault.Denied:
 		return say.Text("The policy forbids it")
@@ -233,5 +244,5 @@ func (f *fields) refusal() string {
 	case f.Decision == policies.Ask.String():
 		return say.Text("Nobody to ask")
 	}
-	return failure(f.Refused)
+	return Failure(f.Refused)
 }
