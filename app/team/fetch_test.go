@@ -99,3 +99,14 @@ func TestTheAdminBoundsTheCache(t *testing.T) {
 	wantClosed(t, h.fetch(source, good), "min_serial of 3")
 	wantInForce(t, h.fetch(source, serving(r.sign(policy(3, "a")))), 3, "")
 }
+
+func TestADownloadCountsThoughTheClockWasSetBack(t *testing.T) {
+	r := newRig(t)
+	h, source, now := r.host("max_age = '1h'"), Open(r.place), time.Now()
+	source.now = func() time.Time { return now }
+	good := serving(r.sign(policy(2, "a")))
+	h.fetch(source, good)
+	now = now.Add(-48 * time.Hour)
+	wantClosed(t, source.Read(), "max_age")
+	wantInForce(t, h.fetch(source, good), 2, "")
+}

@@ -122,6 +122,11 @@ func (s *Source) current(f folder) (*version, error) {
 
 // accept verifies a policy, holds it against those seen before, and remembers it.
 func (s *Source) accept(f folder, candidate signed) (*version, error) {
+	// Round drops the monotonic clock, by which a copy would not age while the machine sleeps.
+	candidate.Fetched = candidate.Fetched.Round(0)
+	if s.held != nil && s.held.Fetched.After(candidate.Fetched) {
+		s.held.Fetched = time.Time{} // the clock has been set back, and that date would outrank this download
+	}
 	v, err := s.verify(f, candidate)
 	if err != nil {
 		return nil, err
