@@ -79,6 +79,11 @@ func (j *Journal) Close() error {
 // Note adds a row that belongs to no task, without waiting for the disk.
 func (j *Journal) Note(rowType string, fields any) { j.append(notes, rowType, fields) }
 
+// CommitNote is Note for a row that must be on disk before its action; see Task.Commit.
+func (j *Journal) CommitNote(rowType string, fields any) error {
+	return j.commit(notes, rowType, fields)
+}
+
 // TaskInfo is what a task's first row says.
 type TaskInfo struct {
 	Workspace  string `json:"workspace"`
@@ -117,11 +122,7 @@ func (t *Task) Append(rowType string, fields any) { t.journal.append(t.number, r
 // Commit returns once the row, and each row before it, is on disk. If it
 // fails, the row is not written later.
 func (t *Task) Commit(rowType string, fields any) error {
-	object, err := encode(fields)
-	if err != nil {
-		return fmt.Errorf("write a %s row to the journal: %w", rowType, err)
-	}
-	return t.journal.await(entry{kind: commit, task: t.number, rowType: rowType, fields: object})
+	return t.journal.commit(t.number, rowType, fields)
 }
 
 // End writes the task's last row, with the outcome beside the fields, and its
@@ -144,6 +145,14 @@ func (t *Task) End(outcome string, fields any) error {
 
 func (j *Journal) append(task int64, rowType string, fields any) {
 	j.offer(entry{task: task, time: now(), rowType: rowType, fields: encodeOrExplain(fields)})
+}
+
+func (j *Journal) commit(task int64, rowType string, fields any) error {
+	object, err := encode(fields)
+	if err != nil {
+		return fmt.Errorf("write a %s row to the journal: %w", rowType, err)
+	}
+	return j.await(entry{kind: commit, task: task, rowType: rowType, fields: object})
 }
 
 func now() int64 { return time.Now().UnixMicro() }

@@ -110,16 +110,17 @@ type recorder struct {
 	task    string
 }
 
-func (r recorder) Append(rowType string, fields any) {
+func (r recorder) Append(rowType string, fields any) { r.journal.Note(rowType, r.row(fields)) }
+
+func (r recorder) Commit(rowType string, fields any) error {
+	return r.journal.CommitNote(rowType, r.row(fields))
+}
+
+func (r recorder) row(fields any) map[string]any {
 	row := map[string]any{}
 	if data, err := json.Marshal(fields); err != nil || json.Unmarshal(data, &row) != nil {
 		row["error"] = "the row could not be encoded"
 	}
 	row["of_task"] = r.task
-	r.journal.Note(rowType, row)
-}
-
-func (r recorder) Commit(rowType string, fields any) error {
-	r.Append(rowType, fields)
-	return r.journal.Flush()
+	return row
 }
