@@ -7,10 +7,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -241,22 +239,6 @@ func (c *Core) openJournal() error {
 	return nil
 }
 
-// roomForTasks spares tasks the frequent collections of a small heap. It holds a
-// block that is never written to, since a higher GC percentage would also
-// multiply the memory that large replies take.
-func (c *Core) roomForTasks() {
-	var block []byte
-	c.waitFor(context.Background(), func() bool {
-		if c.tasks.Load().Tasks == 0 {
-			block = nil
-		} else if block == nil {
-			block = make([]byte, 8<<20)
-		}
-		return false
-	})
-	runtime.KeepAlive(block)
-}
-
 func (c *Core) onClose(closer func()) { c.closers = append(c.closers, closer) }
 
 // Close refuses what is waiting, ends every task and frees the home. It may be
@@ -293,14 +275,4 @@ func (c *Core) ready(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-type maskedWriter struct {
-	out  io.Writer
-	mask func([]byte) []byte
-}
-
-func (w maskedWriter) Write(line []byte) (int, error) {
-	_, err := w.out.Write(w.mask(line))
-	return len(line), err
 }
