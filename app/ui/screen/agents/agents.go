@@ -128,13 +128,16 @@ func (a *agents) change(status clients.Status, edit func(clients.Client) (client
 }
 
 func (a *agents) showEntry() {
-	holder, entry := container.NewStack(), ""
+	holder, entry, chosen := container.NewStack(), "", ""
 	show := func(policy string) {
+		chosen = policy
 		go func(setup clients.Setup) {
 			text := setup.Entry(policy)
 			a.Do(func() {
-				entry = text
-				look.Fill(holder, look.Card(look.Mono(text)))
+				if policy == chosen { // an earlier choice may finish later
+					entry = text
+					look.Fill(holder, look.Card(look.Mono(text)))
+				}
 			})
 		}(a.setup)
 	}
