@@ -138,9 +138,15 @@ func tools(p *policies.Policy) (terms []Term) {
 			ruling(policies.Allow, say.Text("A page loading what it needs from other sites")),
 			ruling(policies.Allow, say.Text("A page sending to its own site, until the agent acts there or is signed in")))
 	}
+	unlessDenied := func(tool string, verdict policies.Verdict) policies.Verdict {
+		if _, denied := p.Tools.Denies(tool); denied {
+			return policies.Deny
+		}
+		return verdict
+	}
 	terms = append(terms,
-		ruling(p.Browser.Evaluate, say.Text("Running the agent's own code in a page")),
-		ruling(p.Browser.Uploads, say.Text("Uploading a file to a page")))
+		ruling(unlessDenied("browser_evaluate", p.Browser.Evaluate), say.Text("Running the agent's own code in a page")),
+		ruling(unlessDenied("browser_file_upload", p.Browser.Uploads), say.Text("Uploading a file to a page")))
 	if len(p.Programs) > 0 {
 		terms = append(terms, ruling(policies.Allow, say.Text("Running these programs in the sandbox: %s", list(slices.Sorted(maps.Keys(p.Programs))))))
 	}
