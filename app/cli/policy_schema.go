@@ -11,14 +11,14 @@ import (
 
 func policySchemaCommand(env *environment) *cobra.Command {
 	return &cobra.Command{
-		Use:   "schema [policy|service|settings]",
+		Use:   "schema [policy|service|settings|team]",
 		Short: "Print the JSON Schema of a kind of file, for editors",
 		Long: `Print the JSON Schema of a kind of file; by default, a policy's.
 
 The same schemas are in the home's schemas folder, and new files point to them.`,
 		Example:   "  gatehouse policy schema service > service.schema.json",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: []string{"policy", "service", "settings"},
+		ValidArgs: []string{"policy", "service", "settings", "team"},
 		RunE: func(_ *cobra.Command, args []string) error {
 			kind := policies.PolicyKind
 			if len(args) == 1 {
