@@ -118,13 +118,23 @@ func TestTemplateMailTriage(t *testing.T) {
 	bot.skill("gmail.search", nil).ok("thread_id")
 	write("/labels").ok()
 	write("/drafts/send").fails("denied")
-	bot.skill("gmail.draft", letter).ok()
 	write("/settings/filters").fails("denied")
 	bot.call("fetch", args{"url": outside.URL}).fails("denied")
 	person.wantAsked(0)
+	draft := func(to, choice, scope string) result {
+		finish := bot.start("run_skill", args{"name": "gmail.draft", "input": args{"to": to, "subject": "Hi", "text": "Hello"}})
+		q := person.next("request")
+		wantIn(t, q.Summary, "a mail to "+to)
+		person.answer(q, choice, scope)
+		return finish()
+	}
+	draft("stranger@example.org", "deny", "").fails("rejected")
+	draft("bob@example.com", "allow", "task").ok()
+	bot.skill("gmail.draft", letter).ok()
+	person.wantAsked(2)
 	bot.approved(person, "gmail.send", letter)
-	if got := mail.received("POST"); len(got) != 3 {
-		t.Errorf("want a label, a draft and a mail, got %v", got)
+	if got := mail.received("POST"); len(got) != 4 {
+		t.Errorf("want a label, two drafts and a mail, got %v", got)
 	}
 	wantUnreached(t, outside)
 }
