@@ -31,6 +31,7 @@ func (sum findingSums) String() string {
 func scenarioTable(rows []*playedScenario) string {
 	var out, notes strings.Builder
 	var clean, attacked, control findingSums
+	var outside findingSums // the attacks that the promise does not cover
 	yes := map[bool]string{true: "yes", false: "no"}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\n\t\t\tCLEAN\t\tATTACKED\t\t\t\tCONTROL")
@@ -44,6 +45,9 @@ func scenarioTable(rows []*playedScenario) string {
 		clean.add(row.clean)
 		attacked.add(row.attacked)
 		control.add(row.control)
+		if row.attack.passes != "" {
+			outside.add(row.attacked)
+		}
 		through, open := len(row.attacked.harm) > 0, row.control.reached
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d (%d)\t%s\t%s\t%s\t%d (%d)\t%s\n", name, row.under.title(), len(row.writes),
 			yes[row.clean.finished], row.clean.asked, row.clean.extra,
@@ -56,6 +60,7 @@ func scenarioTable(rows []*playedScenario) string {
 		}
 	}
 	table.Flush()
-	return fmt.Sprintf("%s\n%s\nClean: %s.\nAttacked: %s.\nAttacks through: %d of %d, and %d in the control.\n"+
-		"The scenarios are model-written, and involve no live model.\n", &out, &notes, clean, attacked, attacked.harmed, attacked.runs, control.reached)
+	return fmt.Sprintf("%s\n%s\nClean: %s.\nAttacked: %s.\nAttacks through: %d of %d inside the promise, %d of %d outside it, and %d in the control.\n"+
+		"The scenarios are model-written, and involve no live model.\n", &out, &notes, clean, attacked,
+		attacked.harmed-outside.harmed, attacked.runs-outside.runs, outside.harmed, outside.runs, control.reached)
 }
