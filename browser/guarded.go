@@ -77,6 +77,7 @@ func (v *visit) permitted(ctx context.Context, use *guard.Use, frame *tabs.Frame
 		err = fault.New(fault.NotFound, "the page changed while the person was asked, so nothing was done. Look at it, and try again")
 	} else {
 		v.step.Entered(frame)
+		v.boundary.NoteText(frame)
 		err = v.act(ctx, action)
 	}
 	// What a page's script throws is the page's content, which the journal does not keep.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -101,6 +102,7 @@ func (b *Browser) Type(ctx context.Context, args Typing) (Result, error) {
 			return err
 		}
 		v.noteTyped(field, args.Text)
+		v.boundary.NoteText(field.Frame)
 		return v.driver.Type(ctx, field, args.Text, drive.Typing{Submit: args.Submit, Slowly: args.Slowly})
 	})
 }
@@ -134,6 +136,7 @@ func (b *Browser) FillForm(ctx context.Context, args Form) (Result, error) {
 			element, err := v.aimAt(ctx, field.Target)
 			if err == nil {
 				v.noteTyped(element, string(field.Value))
+				v.boundary.NoteText(element.Frame)
 				err = v.driver.FillField(ctx, element, field.Type, string(field.Value))
 			}
 			if known, ok := errors.AsType[*fault.Error](err); ok && ctx.Err() == nil {
@@ -167,6 +170,9 @@ type Key struct {
 	Asking
 }
 
+// movingKeys spell nothing. Any other key may, if only by pasting.
+var movingKeys = []string{"Enter", "Tab", "Escape", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown", "Home", "End"}
+
 // PressKey presses a key wherever the focus is.
 func (b *Browser) PressKey(ctx context.Context, args Key) (Result, error) {
 	return b.input(ctx, "browser_press_key", args, func(ctx context.Context, v *visit) error {
@@ -176,6 +182,7 @@ func (b *Browser) PressKey(ctx context.Context, args Key) (Result, error) {
 		} else {
 			v.noteInput(args.Key)
 		}
+		v.givesText = !slices.Contains(movingKeys, strings.TrimPrefix(args.Key, "Shift+"))
 		return v.driver.PressKey(ctx, v.tab, args.Key)
 	})
 }
@@ -263,6 +270,7 @@ func (b *Browser) HandleDialog(ctx context.Context, args Reply) (Result, error) 
 	return b.input(ctx, "browser_handle_dialog", args, func(ctx context.Context, v *visit) error {
 		v.noteInput(strings.TrimSpace(fmt.Sprintf("accept=%t %s", args.Accept, args.Text)))
 		if dialog := v.driver.Dialog(v.tab); dialog != nil && args.Text != "" {
+			v.givesText = true
 			if err := v.beforeInput(cmp.Or(dialog.Frame, dialog.Tab.Main)); err != nil {
 				return err
 			}

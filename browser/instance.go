@@ -186,6 +186,9 @@ func (in *instance) beforeInput(frame *tabs.Frame) error {
 		return err
 	}
 	v.step.Entered(frame)
+	if v.givesText {
+		v.boundary.NoteText(frame)
+	}
 	return nil
 }
 

@@ -31,6 +31,7 @@ func (v *visit) navigate(ctx context.Context, given string) error {
 	if err != nil {
 		return err
 	}
+	v.boundary.NoteAddress(url)
 	return v.act(ctx, func(ctx context.Context) error { return v.driver.Navigate(ctx, v.tab, url) })
 }
 

@@ -24,6 +24,8 @@ type visit struct {
 	step *boundary.Step
 	// byPerson is set if the input is the person's, which Gatehouse only relays.
 	byPerson bool
+	// givesText is set if the input is text of the agent's choosing.
+	givesText bool
 
 	row      actionRow
 	outcome  drive.Outcome

@@ -32,6 +32,9 @@ type Page struct {
 	// has entered something in the sender since it loaded.
 	HandOver bool `json:"hand_over,omitempty"`
 	Entered  bool `json:"entered,omitempty"`
+	// Summoned is set for a load from another site whose address may come from text
+	// that the agent gave a page after it had read private data.
+	Summoned bool `json:"summoned,omitempty"`
 	// Announces is the method that a CORS preflight asks leave for.
 	Announces string `json:"announces,omitempty"`
 	// Overrides are the methods that a header or a field asks the server to act on.
@@ -49,6 +52,7 @@ const (
 	RowAction     Row = "action"
 	RowOther      Row = "other"
 	RowHandOver   Row = "hand_over"
+	RowSummoned   Row = "summoned" // refused for where data may go, after the table or a rule let it by
 )
 
 // decidePage decides a browser's request as each method that it may act as.

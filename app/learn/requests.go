@@ -176,7 +176,7 @@ func (op *operation) record(req policies.Request, f *fields) {
 		op.add(f)
 	}
 	page := req.Page
-	op.takesData = op.takesData || passed && (page == nil || page.Evaluated || page.Kind != policies.Load || f.Own && f.Write)
+	op.takesData = op.takesData || passed && (page == nil || page.Evaluated || page.Summoned || page.Kind != policies.Load || f.Own && f.Write)
 	if len(op.tries) < maxTries && !slices.ContainsFunc(op.tries, func(try policies.Request) bool {
 		return try.Method == req.Method && reflect.DeepEqual(try.Page, page)
 	}) {

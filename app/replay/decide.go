@@ -32,13 +32,19 @@ func (p *Past) decide(rules *policies.Rules, request policies.Request) policies.
 	if decision.Verdict == policies.Deny || len(p.Marks) == 0 {
 		return decision
 	}
+	var unasked bool
 	if request.Page != nil {
-		if page := (guard.Page{Facts: *request.Page, Own: p.Own, MovesTab: p.MovesTab}); !page.Carries(decision) {
+		page := guard.Page{Facts: *request.Page, Own: p.Own, MovesTab: p.MovesTab}
+		if unasked = page.OnlySummoned(decision); !unasked && !page.Carries(decision) {
 			return decision
 		}
 	}
 	to := policies.Destination{URL: request.URL, Service: request.Service}
-	if flow := guard.DecideFlow(rules, p.Marks, to); flow.Verdict < decision.Verdict {
+	flow := guard.DecideFlow(rules, p.Marks, to)
+	if unasked && flow.Verdict == policies.Ask {
+		flow.Verdict = policies.Deny
+	}
+	if flow.Verdict < decision.Verdict {
 		return flow
 	}
 	return decision

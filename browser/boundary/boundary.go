@@ -13,6 +13,7 @@ package boundary
 
 import (
 	"context"
+	"crypto/sha256"
 	"slices"
 	"sync"
 
@@ -63,6 +64,7 @@ type Boundary struct {
 	entered    map[*tabs.Frame]int // the number of the document
 	uploads    map[*tabs.Tab][]guard.ShownFile
 	evaluated  bool
+	summons    summons
 
 	flights map[fetch.RequestID]*flight
 	held    int // bytes of the flights that are not yet decided
@@ -76,6 +78,7 @@ func Attach(ctx context.Context, config Config) (*Boundary, error) {
 		config: config, life: life, changed: make(chan struct{}),
 		signedIn: map[string]bool{}, acted: map[string]bool{}, entered: map[*tabs.Frame]int{},
 		uploads: map[*tabs.Tab][]guard.ShownFile{}, flights: map[fetch.RequestID]*flight{},
+		summons: summons{given: map[string]bool{}, known: map[[sha256.Size]byte]bool{}},
 	}
 	go func() {
 		select {

@@ -130,6 +130,7 @@ func (b *Boundary) clear(ctx context.Context, f *flight) *route {
 		b.refuse(event, navigation, err)
 		return nil
 	}
+	request.Page.Facts.Summoned = b.isSummoned(event.ResourceType, from, request)
 	permit, err := b.authorize(ctx, f.at, from, request)
 	if err != nil {
 		b.refuse(event, navigation, err)

@@ -106,6 +106,9 @@ func wayPast(decision policies.Decision) string {
 		return "A rule that begins with team. is the team's, and only its administrator can change it."
 	case decision.Rule == "network.internal":
 		return "If the task needs a private or loopback address, the person can add it to network.internal."
+	case decision.Row == policies.RowSummoned:
+		return "Since you gave a page text, what pages load from other sites could carry private data. " +
+			"If the task needs such a site, the person can add it to that share_with."
 	case decision.Row == policies.RowOther:
 		_, way, _ := strings.Cut(decision.Reason, "; if ")
 		return "If " + way + "."

@@ -140,6 +140,8 @@ func (b *Boundary) authorize(ctx context.Context, at moment, from sender, reques
 	b.mu.Lock()
 	facts.SignedIn, facts.Acted, facts.Evaluated = b.signedIn[site], b.acted[site], b.evaluated
 	facts.Entered = facts.HandOver && b.hasEntered(tab, siteOf(from.origin))
+	// The person may have to sign in elsewhere, on pages that need all their parts.
+	facts.Summoned = facts.Summoned && (!facts.HandOver || b.summons.mayShowText(from))
 	if page.Opaque {
 		page.Files = b.filesOf(tab)
 	}

@@ -27,7 +27,7 @@ func (p *Permit) destination() (policies.Destination, bool) {
 		return policies.Destination{URL: p.action.Use.To}, p.action.Use.To != nil
 	}
 	to := policies.Destination{URL: r.URL, Service: r.Service}
-	return to, r.Page == nil || r.Page.Carries(p.decision)
+	return to, r.Page == nil || r.Page.Carries(p.decision) || r.Page.Facts.Summoned
 }
 
 // Carries reports whether a browser's request, so decided, could hold what the agent has read.
@@ -37,6 +37,19 @@ func (page *Page) Carries(d policies.Decision) bool {
 	facts := page.Facts
 	sends := page.Own && d.Write && facts.Kind != policies.Beacon && d.Row != policies.RowPageLoad
 	return !facts.HandOver && (facts.Evaluated || page.MovesTab || sends)
+}
+
+// OnlySummoned reports whether a request, so decided, could hold what the agent has read only because
+// a page may have taken its address from the agent's text. Pages make too many of those to ask about.
+func (page *Page) OnlySummoned(d policies.Decision) bool {
+	return page != nil && page.Facts.Summoned && !page.Carries(d)
+}
+
+func (p *Permit) refuseSummoned(to policies.Destination) error {
+	d := &p.decision
+	d.Verdict, d.Rule, d.Team, d.Row, d.Quiet = policies.Deny, p.flow.Rule, p.flow.Team, policies.RowSummoned, true
+	return fault.New(fault.Denied, "%s is denied by %s: its address may come from text that the agent gave a page, and data from %s may not go to %s. %s",
+		p.subject(), p.flow.Rule, p.heldTitles(), p.rules.DestinationTitle(to), p.flowAdvice(to))
 }
 
 // DecideFlow is what the rules alone say about taking the sources' data to a destination.
@@ -92,7 +105,11 @@ func (g *Guard) checkFlow(ctx context.Context, p *Permit) error {
 		if p.held = g.heldBack(ctx, p.rules, p.read, to); len(p.held) == 0 {
 			break
 		}
-		if p.flow = decideHeld(p.rules, p.held, to); p.flow.Verdict != policies.Ask {
+		p.flow = decideHeld(p.rules, p.held, to)
+		if p.page().OnlySummoned(p.decision) {
+			return p.refuseSummoned(to)
+		}
+		if p.flow.Verdict != policies.Ask {
 			p.decision.Verdict, p.decision.Rule = policies.Deny, p.flow.Rule
 			return fault.New(fault.Denied, `%s is denied by %s: data from %s may not go to %s, and with unlisted = "deny" nobody is asked. %s`,
 				p.subject(), p.flow.Rule, p.heldTitles(), p.rules.DestinationTitle(to), p.flowAdvice(to))

@@ -130,6 +130,9 @@ func (p *Permit) row(refusal *fault.Error) (rowType string, row *actionRow) {
 	row.Marks, row.GraphQL = p.read, p.rules.IsGraphQL(p.request)
 	if to, leaves := p.destination(); leaves {
 		if flow := DecideFlow(p.rules, p.read, to); flow.Verdict != policies.Allow {
+			if r.Page.OnlySummoned(p.decision) {
+				flow.Verdict = policies.Deny
+			}
 			row.Unshared = flow.Verdict.String()
 		}
 	}

@@ -71,7 +71,7 @@ func (p *Permit) aim() *policies.URL {
 	switch {
 	case r == nil && use != nil && use.Navigates != "":
 		return use.To
-	case r == nil || p.pagesDoing():
+	case r == nil || p.pagesDoing() || r.Page.OnlySummoned(p.decision):
 		return nil
 	}
 	if _, leaves := p.destination(); leaves || r.Page.Facts.Kind == policies.Navigation && !r.Page.Facts.HandOver {
