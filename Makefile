@@ -71,7 +71,7 @@ race: test-tools
 	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh heavy)
 
 # The long runs, of which `make test` has a quick cut. E2E_FLAGS go to the tests.
-.PHONY: guards scenarios faults load load-race fuzz vulncheck
+.PHONY: guards scenarios faults load load-race compare fuzz vulncheck
 LONG_RUN = GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test ./e2e -v -count=1 -timeout 2h
 
 guards:
@@ -93,6 +93,10 @@ load:
 load-race:
 	@scripts/need.sh go tray browser
 	$(LONG_RUN) -run '^TestLoadWithTheRaceDetector$$' -load-race=1m $(E2E_FLAGS)
+
+compare:
+	@scripts/need.sh go node browser
+	$(LONG_RUN) -run '^TestCompare$$' -compare $(E2E_FLAGS)
 
 FUZZ_TIME ?= 30s
 fuzz:
