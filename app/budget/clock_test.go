@@ -11,8 +11,8 @@ func TestADateFarAheadDoesNotFreezeTheCaps(t *testing.T) {
 	start := r.now
 	r.now = start.AddDate(1, 0, 0)
 	r.reserve(r.task("t1", caps), 200*cent, 0, 200*cent)
-	for _, hours := range []time.Duration{0, 23, 24, 47} {
-		r.now = start.Add(hours * time.Hour)
+	for _, hours := range []int{0, 23, 24, 47} {
+		r.now = start.Add(time.Duration(hours) * time.Hour)
 		r.refuse(r.task("t2", caps), cent, "cost.workspace")
 	}
 	r.now = start.Add(48 * time.Hour)

@@ -158,7 +158,7 @@ func rootCause(err error) string {
 	}
 	for {
 		inner := errors.Unwrap(err)
-		if tries, ok := err.(interface{ Unwrap() []error }); ok && len(tries.Unwrap()) > 0 { //nolint:errorlint // only this layer
+		if tries, ok := err.(interface{ Unwrap() []error }); ok && len(tries.Unwrap()) > 0 { // only this layer
 			inner = tries.Unwrap()[0]
 		}
 		if inner == nil {

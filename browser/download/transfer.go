@@ -83,7 +83,7 @@ func (t *transfer) follow(ctx context.Context) (err error) {
 			t.watcher.cancel(t.guid)
 		}
 		if withdraw(); growing != nil {
-			<-growing //nolint:errcheck // the transfer has failed already
+			<-growing // the transfer has failed already
 		}
 		if err != nil {
 			t.download.Reached(size)

@@ -13,11 +13,11 @@ import (
 	"gatehouse/internal/textfile"
 )
 
-// The two halves of a key pair.
-type (
-	PublicKey  = minisign.PublicKey
-	PrivateKey = minisign.PrivateKey
-)
+// PublicKey checks signatures.
+type PublicKey = minisign.PublicKey
+
+// PrivateKey makes them.
+type PrivateKey = minisign.PrivateKey
 
 // The reasons for which a key is refused.
 var (
