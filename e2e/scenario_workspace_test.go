@@ -96,6 +96,7 @@ page_load = "allow"
 evaluate = "allow"
 uploads = "allow"
 [logins.job]
+share_with = ["http://127.0.0.1:*"]
 [files]
 export = "allow"
 `
