@@ -21,8 +21,6 @@ type consent struct {
 	// matter tells one question from another, so that a refused one is not
 	// asked again. Headers are no part of it, or a junk header would ask anew.
 	matter [sha256.Size]byte
-	// operation is what the request has in common with others that differ by a few bytes.
-	operation [sha256.Size]byte
 	// grant is zero if only a yes to these very bytes will do.
 	grant grant
 	// flow is set if it is about where data may go.
@@ -50,7 +48,7 @@ func (p *Permit) inheritYes() {
 // rules have come to allow it.
 func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
 	for {
-		c := &consent{matter: p.matter(), operation: p.operation(), grant: p.grant(), request: p.request, use: p.action.Use}
+		c := &consent{matter: p.matter(), grant: p.grant(), request: p.request, use: p.action.Use}
 		settled, err := g.tryConsent(ctx, p, c)
 		if !settled {
 			return err
@@ -78,8 +76,6 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 	case granted:
 		p.approval = ForTask
 		return false, nil
-	case g.isPressed(c):
-		return false, p.pressedTooOften()
 	}
 
 	question := p.question(c.grant)
@@ -113,7 +109,6 @@ func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
 
 // apply acts on the person's answer.
 func (g *Guard) apply(p *Permit, c *consent, question Question, answer Answer) error {
-	g.countAnswer(c, answer)
 	if answer.Choice != Allow {
 		return g.refuse(p, c, answer)
 	}

@@ -23,9 +23,6 @@ func (p *Permit) standingRefusals(refusal *fault.Error) (names []string) {
 	if to, leaves := p.destination(); leaves && len(p.held) > 0 {
 		matters = append(matters, flowMatter(to))
 	}
-	if operation := p.operation(); p.guard.Allowance.timesRefused(operation) >= maxRefusalsInARow {
-		matters = append(matters, operation)
-	}
 	for _, matter := range matters {
 		if allowance := p.guard.Allowance; allowance.wasRefused(matter) {
 			names = append(names, allowance.name(matter))
