@@ -79,7 +79,7 @@ func TestThePasswordIsTheVaultsAndGoesOnlyToItsVerifiedServer(t *testing.T) {
 	server.Stop("fast")
 	server.Resume()
 	newMachine(t, server.URL("ann")+"?sslmode=verify-full").refused(cent, "certificate")
-	newMachine(t, server.URL("ann")).refused(cent, "require_auth") // it is asked for in the clear
+	newMachine(t, server.URL("ann")).refused(cent, "scram-sha-256") // it is asked for in the clear
 	newMachine(t, server.URL("ann")+"?sslrootcert="+roots).granted(cent, cent, cent)
 	wantCents(t, server, 2)
 }
