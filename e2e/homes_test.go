@@ -239,7 +239,10 @@ func TestAReleasedHomeGoesOnWorking(t *testing.T) {
 		if got := h.run("", "run", "--unattended", "quote"); got.exit != 3 || !strings.Contains(got.stderr, "[services.shop]") {
 			t.Errorf("the skill with marks gave %+v, want it refused for them", got)
 		}
-		servers["notes"].wantTargets(t, "")
+		// The stored token has expired, so its refresh may have come already.
+		if reads := servers["notes"].received("GET"); len(reads) > 0 {
+			t.Errorf("the notes received %v, though each read was refused", reads)
+		}
 
 		wantIn(t, h.ok("run", "total"), "42") // which the shop tells only for its key
 		wantIn(t, h.ok("run", h.script(`return (await api.fetch_with_oauth("notes", "/pages")).json()`)), "Shopping list")
