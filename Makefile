@@ -58,8 +58,8 @@ lint-scripts:
 	shellcheck $$(find scripts packaging -name '*.sh')
 	@lint=$$(scripts/tool.sh github.com/rhysd/actionlint/cmd/actionlint $(ACTIONLINT_VERSION) prebuilt) && set -x && "$$lint" .github/workflows/*.yml
 
-# Other systems are checked with the flags of `make dist`, and share its build cache.
-VET_OTHER = GOFLAGS=-tags= go vet -trimpath -overlay scripts/vet/overlay.json
+# go vet compiles every library for the other systems too. That code never runs, so it is not optimized.
+VET_OTHER = GOFLAGS=-tags= go vet -trimpath -gcflags='all=-N -l -dwarf=false' -overlay scripts/vet/overlay.json
 vet:
 	@scripts/need.sh go tray
 	CGO_ENABLED=1 go vet ./...
