@@ -49,7 +49,7 @@ type Login struct {
 }
 
 // Save keeps the cookies of the sites, and the storage of those of their origins
-// that are open in a tab. It replaces a login of the same name.
+// that are open in a tab. It replaces a login of the same name, unless that would lose all its cookies.
 func (s *Store) Save(ctx context.Context, name string, conn *chrome.Conn, all *tabs.Tabs, sites []string) error {
 	if err := CheckName(name); err != nil {
 		return err
@@ -61,6 +61,12 @@ func (s *Store) Save(ctx context.Context, name string, conn *chrome.Conn, all *t
 	var err error
 	if k.Cookies, err = readCookies(ctx, conn, sites); err == nil {
 		k.Storage, err = readStorage(ctx, all, sites)
+	}
+	if err == nil && len(k.Cookies) == 0 {
+		// When the process that holds Chrome's cookies dies, Chrome starts another, with none, and says nothing.
+		if old, _ := s.Load(ctx, name); old != nil && len(old.kept.Cookies) > 0 {
+			err = fmt.Errorf("the browser has no cookies for it, so the saved one stays; sign in again, or first run `gatehouse logins forget %s`", name)
+		}
 	}
 	if err == nil {
 		err = s.write(ctx, name, k)

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/storage"
+
 	"gatehouse/browser/browsertest"
 	"gatehouse/browser/chrome"
 	"gatehouse/browser/secrets"
@@ -91,7 +93,14 @@ func TestALoginSignsInItsOwnSitesAloneWithNoRequest(t *testing.T) {
 	for _, host := range []string{"app.a.test", "nota.test"} {
 		run(all, host, `async () => { await fetch("/in"); await (`+fill+`)() }`)
 	}
+	must(t, store.Save(ctx, "portal", conn, all, []string{"http://nota.test"}))
 	must(t, store.Save(ctx, "portal", conn, all, []string{"http://a.test"}))
+	// A browser that has lost its cookies does not replace it.
+	_, err := chrome.Call(ctx, conn.Browser(), storage.ClearCookies, storage.ClearCookiesParams{})
+	must(t, err)
+	if err := store.Save(ctx, "portal", conn, all, []string{"http://a.test"}); err == nil || !strings.Contains(err.Error(), "the saved one stays") {
+		t.Errorf("saving no cookies over a login gave %v", err)
+	}
 	for _, tab := range all.List() {
 		must(t, tab.Close(ctx))
 	}
