@@ -91,8 +91,14 @@ func (c *crowd) keepHeapProfile(name string) {
 func (c *crowd) coreSample() (s sample) {
 	_, err := fmt.Sscan(c.probe("figures"), &s[goroutines], &s[liveHeap])
 	must(c.t, err)
-	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", c.corePID()))
+	open, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", c.corePID()))
 	must(c.t, err)
+	// SQLite keeps a closed connection's handle on the database for the next one, since closing it would drop
+	// the process's locks. A connection that is left open still counts, by its handle on the log.
+	open = slices.DeleteFunc(open, func(handle string) bool {
+		target, _ := os.Readlink(handle)
+		return filepath.Base(target) == "gatehouse.db"
+	})
 	s[handles], s[liveHeap], s[coreMemory] = float64(len(open)), s[liveHeap]/(1<<20), mebibytes(c.corePID(), "status", "VmRSS")
 	return s
 }
