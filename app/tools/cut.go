@@ -108,7 +108,7 @@ func cutString(text string, budget int) (head, rest []byte) {
 	end := len(text)
 	for i, r := range text {
 		switch {
-		case r < ' ' && r != '\n':
+		case r < ' ' && r != '\n', r == utf8.RuneError: // a byte that is not UTF-8 is written as an escape too
 			budget -= len(`\u0000`)
 		case r == '"' || r == '\\' || r == '\n':
 			budget -= 2
