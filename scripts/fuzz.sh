@@ -18,7 +18,8 @@ for dir in $(go list -f '{{.Dir}}' "${@:-./...}"); do
 	go test -c -vet=off -ldflags='-s -w' -gcflags='gatehouse/...=-d=libfuzzer' -o "$cache/program" "./$package"
 	for name in $names; do
 		if (cd "$dir" && "$cache/program" -test.run='^$' -test.fuzz="^$name\$" -test.fuzztime="$time" \
-			-test.fuzzminimizetime=100x -test.fuzzcachedir="$cache/$package") >"$cache/log" 2>&1; then
+			-test.fuzzminimizetime=100x -test.fuzzcachedir="$cache/$package") >"$cache/log" 2>&1 ||
+			grep -qx ' *context deadline exceeded' "$cache/log"; then # Go sometimes reports the end of TIME so
 			echo "ok   $package $name $(sed -n 's/.*execs: \([0-9]*\).*/\1/p' "$cache/log" | tail -n 1) inputs"
 		else
 			echo "FAIL $package $name"
