@@ -25,6 +25,10 @@ func newApp() fyne.App {
 	a := app.NewWithID(id)
 	// Fyne leaves its preferences file empty until something is set, then logs an error at each start.
 	a.Preferences().SetInt("version", 1)
+	// At a quit Fyne queues a last save of that file for a loop that is ending, and now and then waits for it for ever.
+	if lifecycle, ok := a.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); ok {
+		lifecycle.SetOnStoppedHookExecuted(nil)
+	}
 	a.Settings().SetTheme(look.Theme(look.System))
 	// Fyne quits with its last window. This one is never shown, and so is never really made.
 	a.NewWindow("")
