@@ -35,7 +35,7 @@ type rig struct {
 var inChrome = []func(*visitor){
 	widgetsAreWorded, framesAndShadowsAreInPlace, staleRefsAreNeverAnotherElement, selectorsMatchOneElement, pageTextStaysText,
 	changesSayWhatIsNew, longTablesAreFolded, hugePagesAreBounded, aStuckFrameHoldsNothingUp, waitingFollowsThePage,
-	shownPasswordsStayHidden, echoedSecretsAreMasked, secretsAreCollectedFromAllFrames, picturesDoNotDependOnSecrets, picturesAreFramed,
+	shownPasswordsStayHidden, echoedSecretsAreMasked, selectorsConfirmNoGuess, secretsAreCollectedFromAllFrames, picturesDoNotDependOnSecrets, picturesAreFramed,
 }
 
 // TestInChrome runs all that needs a browser, in one.

@@ -156,10 +156,8 @@ func (s *Sight) bySelector(ctx context.Context, frame *tabs.Frame, selector stri
 		return Element{}, fault.New(fault.Invalid, "the target is empty, or over %d bytes. %s", maxSelector, how)
 	}
 	shown := plain.Line(clip(selector, 200))
-	if partialMatch.MatchString(selector) {
-		if err := s.refuseNearSecrets(ctx, frame); err != nil {
-			return Element{}, err
-		}
+	if err := s.refuseNearSecrets(ctx, frame, selector); err != nil {
+		return Element{}, err
 	}
 	object, err := frame.Handle(ctx, `(selector) => { const found = sight().select(selector); return found?.length === 1 ? found[0] : undefined }`, selector)
 	if err != nil || object != "" {
@@ -181,12 +179,18 @@ func (s *Sight) bySelector(ctx context.Context, frame *tabs.Frame, selector stri
 // partialMatch finds the operators that test a part of an attribute, also with a comment inside.
 var partialMatch = regexp.MustCompile(`[~|^$*](=|/)`)
 
-// refuseNearSecrets keeps a selector from spelling out, a character at a time,
-// a secret that the page has copied into an attribute, as React does with values.
-func (s *Sight) refuseNearSecrets(ctx context.Context, frame *tabs.Frame) error {
+// refuseNearSecrets keeps a selector from spelling out a secret that the page has copied into an
+// attribute, as React does with values. Whole values do for that too: a code's box has only ten.
+func (s *Sight) refuseNearSecrets(ctx context.Context, frame *tabs.Frame, selector string) error {
+	exposes, what := `(known, selector) => sight().comparesSecret(known, selector)`, "compare an attribute that holds a secret"
+	if partialMatch.MatchString(selector) {
+		exposes, what = `(known) => sight().holdsSecrets(known)`, "match part of an attribute while the browser holds a secret"
+	} else if !strings.Contains(selector, "=") {
+		return nil
+	}
 	var exposed bool
-	if err := frame.Call(ctx, &exposed, `(known) => sight().holdsSecrets(known)`, s.known()); err != nil || !exposed {
+	if err := frame.Call(ctx, &exposed, exposes, s.known(), selector); err != nil || !exposed {
 		return err
 	}
-	return fault.New(fault.Denied, "a selector may not match part of an attribute while the browser holds a secret. Give a ref from browser_snapshot")
+	return fault.New(fault.Denied, "a selector may not %s. Give a ref from browser_snapshot", what)
 }

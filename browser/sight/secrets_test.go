@@ -82,6 +82,24 @@ func echoedSecretsAreMasked(v *visitor) {
 	}
 }
 
+func selectorsConfirmNoGuess(v *visitor) {
+	page := `<input name=q value=tea><a title=4938 href=/next>Next</a>` +
+		`<input id=first maxlength=1 autocomplete=one-time-code><input maxlength=1><input maxlength=1><input maxlength=1>`
+	v.open(page)
+	v.resolve(`[value=tea]`)
+	v.resolve(`a[title="4938"]`)
+
+	v.run(`document.querySelectorAll("[maxlength]").forEach((box, i) => box.setAttribute("value", "4938"[i]))`)
+	v.check(v.sight.CollectSecrets(v.ctx, v.tab))
+	for _, guess := range []string{`#first[value="4"]`, `#first[value="5"]`, `#first[VALUE="4"]`, `#first[\76 alue="4"]`, `a[title="4938"]`, `a[title="1111"]`} {
+		_, err := v.sight.Resolve(v.ctx, v.tab, guess)
+		v.fails(err, fault.Denied, "an attribute that holds a secret")
+	}
+	for _, harmless := range []string{`[name=q]`, `a[href="/next"]`, `#first[maxlength="1"]`, `a[title]`} {
+		v.resolve(harmless)
+	}
+}
+
 func secretsAreCollectedFromAllFrames(v *visitor) {
 	v.set.AddTyped(secrets.Typed{Value: "the agent's"})
 	v.open(`<input value=name><input type=password value=first><input type=password value="the agent's"><div id=h></div>` +

@@ -18,5 +18,5 @@ function expectChange() {
 
 const exported = {
   tree, identify, byNumber, select, learn, takeSuspectedHosts, inventory, reveal, viewport,
-  markSecret, secretValues, holdsSecrets, cover, coverFrame, uncover, frameOrigin, expectChange, changed: () => nextChange,
+  markSecret, secretValues, holdsSecrets, comparesSecret, cover, coverFrame, uncover, frameOrigin, expectChange, changed: () => nextChange,
 };

@@ -95,6 +95,25 @@ function holdsSecrets(known) {
   return Boolean(known.theirs?.length) || [...lastValues.values()].some((value) => !known.typed?.includes(value));
 }
 
+/**
+ * Whether a selector may name an attribute that holds a secret. An escape can spell any name.
+ * @param {Known} known @param {string} selector
+ */
+function comparesSecret(known, selector) {
+  if (!holdsSecrets(known)) return false;
+  const { fields, mask } = survey(known), spelt = selector.toLowerCase();
+  /** @param {Element} element */
+  const namedIn = (element) => Element.prototype.getAttributeNames.call(element)
+    .filter((name) => spelt.includes("\\") || spelt.includes(name.slice(name.indexOf(":") + 1).toLowerCase()));
+  // These go by name: a refusal that turned on a box's one digit would tell it.
+  if ([...fields].some((field) => namedIn(field).some((name) => name.includes("value")))) return true;
+  let values = "";
+  everyNode((node) => {
+    if (node instanceof Element) for (const name of namedIn(node)) values += attribute(node, name) + "\0";
+  });
+  return mask(values) !== values;
+}
+
 /** @param {Known} known @returns {Survey} */
 function survey(known) {
   const inputs = inventory();
