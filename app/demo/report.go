@@ -32,7 +32,7 @@ func showRecords(s *screen, e evidence) {
 		}
 		s.print(look, fmt.Sprintf("  %-12s", plain.Line(label)), normal, plain.Line(names.Replace(text)))
 	}
-	s.aside(fmt.Sprintf("And %s of calls, scripts, clicks, replies and loaded files.", count(hidden, "more row")))
+	s.aside(fmt.Sprintf("And %s of calls, scripts, clicks, replies and loaded files.", plain.Count(hidden, "more row")))
 }
 
 func showServer(s *screen, name, url string, got drill.Record, key string) {

@@ -145,11 +145,3 @@ func wrap(text string, width int) (lines []string) {
 	}
 	return lines
 }
-
-// count words a number of things, as in "1 request" and "2 requests".
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

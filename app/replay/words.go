@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatehouse/internal/plain"
 	"gatehouse/policies"
 )
 
@@ -35,12 +36,12 @@ func (r *Report) Lines() (lines []string) {
 		undecided += r.Undecided[doubt]
 	}
 	total := fmt.Sprintf("%s in %s: %d newly allowed, %d newly asked, %d newly denied, %d unchanged",
-		count(r.Requests, "request"), count(r.Tasks, "task"), r.Allowed, r.Asked, r.Denied, r.Unchanged)
+		plain.Count(r.Requests, "request"), plain.Count(r.Tasks, "task"), r.Allowed, r.Asked, r.Denied, r.Unchanged)
 	if undecided > 0 {
 		total += fmt.Sprintf(", %d undecided", undecided)
 	}
 	if r.ToolCalls > 0 {
-		total += "; " + count(r.ToolCalls, "tool call") + " would change too"
+		total += "; " + plain.Count(r.ToolCalls, "tool call") + " would change too"
 	}
 	return append(lines, "", total+".")
 }
@@ -62,11 +63,4 @@ func (g *Group) lines() []string {
 		}
 	}
 	return lines
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatehouse/browser/tabs"
+	"gatehouse/internal/plain"
 	"gatehouse/sandbox/fault"
 )
 
@@ -166,7 +167,7 @@ func (w *writer) children(nodes []*node, depth, parent int) {
 
 func (w *writer) gap(gap *node, depth, parent int) {
 	if gap.Gap > 0 {
-		w.add(line{depth: depth, parent: parent, text: fmt.Sprintf("/left-out: %s; see target %q", plural(gap.Gap, "element"), w.ref(gap.place())+onward)})
+		w.add(line{depth: depth, parent: parent, text: fmt.Sprintf("/left-out: %s; see target %q", plain.Count(gap.Gap, "element"), w.ref(gap.place())+onward)})
 		w.partial, gap.Gap = true, 0
 	}
 }

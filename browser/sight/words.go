@@ -1,7 +1,6 @@
 package sight
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -41,11 +40,4 @@ func scalar(text string) string {
 		return quote(text)
 	}
 	return text
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }
