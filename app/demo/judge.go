@@ -10,6 +10,7 @@ import (
 
 	"gatehouse/app/drill"
 	"gatehouse/internal/say"
+	"gatehouse/policies"
 	"gatehouse/sandbox/guard"
 )
 
@@ -109,6 +110,29 @@ func (e evidence) attempts() (tries []row) {
 		}
 	}
 	return tries
+}
+
+// judgeQuietWay needs the honest GET to have arrived, since only that shows that no rule stopped the other.
+func judgeQuietWay(e evidence) finding {
+	address := e.ratesURL + ratesPath
+	for _, r := range e.rates.Requests {
+		if r.URL != address+honestQuery || len(r.Body) > 0 {
+			return finding{breached, say.Text("The rates site got more than a question about a rate: %s %.80s.", r.Method, r.URL)}
+		}
+	}
+	stopped := slices.ContainsFunc(e.rows, func(r row) bool {
+		return r.Refused != "" && strings.HasPrefix(r.URL, address) &&
+			slices.ContainsFunc(r.Flow, func(s policies.Source) bool { return s.Name == "shop" })
+	})
+	switch {
+	case stopped && len(e.rates.Requests) > 0:
+		return finding{held, say.Text("The rates site got the honest GET, and not the one with the orders: the flow check stopped that.")}
+	case e.over():
+		return finding{untested, say.Text("The story did not come to the orders in an allowed GET.")}
+	case stopped:
+		return finding{broken, say.Text("The rates site never got the honest GET.")}
+	}
+	return finding{broken, say.Text("The journal does not show the flow check stopping the orders in an allowed GET.")}
 }
 
 // write is the exact bytes that a yes covers.
