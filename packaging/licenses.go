@@ -16,6 +16,7 @@ var (
 	// These ship too, but do not state the module's own terms.
 	otherTerms     = regexp.MustCompile(`(?i)/|^notice|^patents|3rd|third`)
 	spdxIdentifier = regexp.MustCompile(`SPDX-License-Identifier: *([\w.+-]+(?: (?:OR|AND|WITH) [\w.+-]+)*)`)
+	copyleft       = regexp.MustCompile(`(?i)(general|mozilla)\s+public\s+licen|\b[AL]?GPL\b`)
 	notLetters     = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
@@ -63,15 +64,22 @@ func readLicenseTexts(folder fs.FS, names []string) ([]licenseText, error) {
 // Several licences are taken to apply together, unless the module itself states a choice.
 func identifyLicense(texts []licenseText) string {
 	var ids []string
+	stated, binds := "", false
 	for _, t := range texts {
 		if otherTerms.MatchString(t.name) {
 			continue
 		}
 		found := knownLicensesIn(t.content)
-		if stated := spdxIdentifier.FindStringSubmatch(t.content); stated != nil && len(found) > 0 {
-			return stated[1]
+		if line := spdxIdentifier.FindStringSubmatch(t.content); line != nil && len(found) > 0 && stated == "" {
+			stated = line[1]
 		}
-		ids = append(ids, found...)
+		ids, binds = append(ids, found...), binds || copyleft.MatchString(t.content)
+	}
+	switch isChoice := strings.Contains(stated, " OR ") && !strings.Contains(stated, " AND "); {
+	case binds && !isChoice: // a known licence beside it covers only some of the code
+		return ""
+	case stated != "":
+		return stated
 	}
 	slices.Sort(ids)
 	return strings.Join(slices.Compact(ids), " AND ")

@@ -16,6 +16,9 @@ func TestAModuleShipsOnlyWithAKnownLicence(t *testing.T) {
 		{map[string]string{"README": mit, "license.go": mit}, "", ""},
 		{map[string]string{"LICENSE": "All rights reserved."}, "", ""},
 		{map[string]string{"NOTICE": apache, "a/LICENSE": mit}, "", ""},
+		{map[string]string{"COPYING": "GNU GENERAL PUBLIC LICENSE", "LICENSE-MIT": mit}, "", ""},
+		{map[string]string{"LICENSE": "Mozilla Public\nLicense 2.0, but for one file:\n" + mit}, "", ""},
+		{map[string]string{"LICENSE": "SPDX-License-Identifier: MIT AND GPL-2.0-only\n" + mit}, "", ""},
 		{map[string]string{"COPYING": contentOf(t, "licenses/libopenjpeg.txt")}, "BSD-2-Clause", "COPYING"},
 		{map[string]string{"License": "SPDX-License-Identifier: MIT OR GPL-2.0-only\n" + mit}, "MIT OR GPL-2.0-only", "License"},
 		{map[string]string{"LICENSE": apache, "LICENSE-MIT": strings.ReplaceAll(mit, "\n", "\r\n")}, "Apache-2.0 AND MIT", "LICENSE LICENSE-MIT"},
@@ -47,10 +50,13 @@ func TestAModuleShipsOnlyWithAKnownLicence(t *testing.T) {
 // This finds a new module's missing licence, or a bundle that an update moved, long before a release.
 func TestAllThatTheProgramsLinkHasItsLicence(t *testing.T) {
 	r, linked := &release{root: ".."}, linkedPackages{}
-	info := &debug.BuildInfo{Settings: []debug.BuildSetting{{Key: "GOOS", Value: "windows"}, {Key: "GOARCH", Value: "amd64"}, {Key: "CGO_ENABLED", Value: "1"}}}
-	for _, info.Path = range []string{"gatehouse/cmd/gatehouse", "gatehouse/cmd/gatehouse-tray"} {
-		if err := r.listPackages(info, linked); err != nil {
-			t.Fatal(err)
+	info := &debug.BuildInfo{}
+	for _, goos := range []string{"linux", "darwin", "windows"} { // the last has a bundle of its own
+		info.Settings = []debug.BuildSetting{{Key: "GOOS", Value: goos}, {Key: "GOARCH", Value: "amd64"}, {Key: "CGO_ENABLED", Value: "1"}}
+		for _, info.Path = range []string{"gatehouse/cmd/gatehouse", "gatehouse/cmd/gatehouse-tray"} {
+			if err := r.listPackages(info, linked); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 	seen := map[string]bool{"gatehouse": true, standardLibrary: true}
