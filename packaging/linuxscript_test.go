@@ -17,7 +17,7 @@ func TestTheInstallerRemovesOnlyWhatItInstalled(t *testing.T) {
 	}
 	run := func(prefix string, words ...string) error {
 		cmd := exec.CommandContext(t.Context(), "sh", words...)
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PREFIX=" + prefix}
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PREFIX=" + prefix, "CDPATH=."}
 		_, err := output(cmd)
 		return err
 	}
@@ -35,7 +35,7 @@ func TestTheInstallerRemovesOnlyWhatItInstalled(t *testing.T) {
 	}
 	before = listing(one)
 	for _, prefix := range []string{one, one, two} {
-		if err := run(prefix, "linux/install.sh", "--from", from); err != nil {
+		if err := run(prefix, "-c", `script=$PWD/linux/install.sh && cd "$0" && sh "$script" --from "$1"`, filepath.Dir(from), filepath.Base(from)); err != nil {
 			t.Fatal(err)
 		}
 	}

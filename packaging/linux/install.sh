@@ -2,6 +2,7 @@
 # Installs Gatehouse for one user, or removes it. See usage below.
 set -eu
 umask 022
+unset CDPATH # with it, cd prints, and may go to another folder
 
 usage() {
 	cat <<'END'
@@ -22,7 +23,7 @@ say() { printf '%s\n' "$@"; }
 # Not share/gatehouse: under ~/.local, that is the person's data.
 own=lib/gatehouse
 entry=share/applications/app.gatehouse.Gatehouse.desktop
-here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+here=$(cd -- "$(dirname -- "$0")" && pwd)
 
 find_prefix() {
 	prefix=${PREFIX:-}
