@@ -4,17 +4,13 @@ package main
 // stand-ins for Apple's tools.
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/binary"
 	"errors"
-	"image/png"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"gatehouse/assets"
 )
 
 const (
@@ -96,10 +92,6 @@ func (r *release) writeBundle(contents string, programs, documents []file) error
 
 // icns returns the app's icon as macOS keeps one: a chunk that holds a chunk of PNG for each size.
 func icns() ([]byte, error) {
-	large, err := png.Decode(bytes.NewReader(assets.App))
-	if err != nil {
-		return nil, err
-	}
 	chunk := func(kind string, content []byte) []byte {
 		return append(binary.BigEndian.AppendUint32([]byte(kind), uint32(8+len(content))), content...)
 	}
@@ -108,21 +100,11 @@ func icns() ([]byte, error) {
 		kind   string
 		pixels int
 	}{{"ic11", 32}, {"ic12", 64}, {"ic07", 128}, {"ic08", 256}, {"ic13", 256}, {"ic09", 512}, {"ic14", 512}} {
-		var picture bytes.Buffer
-		if err := png.Encode(&picture, averaged(large, icon.pixels)); err != nil {
+		picture, err := iconAt(icon.pixels)
+		if err != nil {
 			return nil, err
 		}
-		pictures = append(pictures, chunk(icon.kind, picture.Bytes())...)
+		pictures = append(pictures, chunk(icon.kind, picture)...)
 	}
 	return chunk("icns", pictures), nil
-}
-
-// inTurn runs commands until one fails.
-func (r *release) inTurn(commands ...[]string) error {
-	for _, words := range commands {
-		if _, err := output(r.command(words[0], words[1:]...)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -91,3 +91,13 @@ func output(cmd *exec.Cmd) (string, error) {
 	}
 	return string(printed), nil
 }
+
+// inTurn runs commands until one fails.
+func (r *release) inTurn(commands ...[]string) error {
+	for _, words := range commands {
+		if _, err := output(r.command(words[0], words[1:]...)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

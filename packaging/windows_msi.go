@@ -60,7 +60,7 @@ func (r *release) buildMSI(files []file) (string, error) {
 	values := map[string]any{
 		"Version": r.version.msi(), "Numbers": r.version.numbers(), "Next": next.numbers(), "ProductCode": guid(codes[:16]), "Files": names,
 	}
-	if err := errors.Join(r.writeWindowsIcon(folder), fillForWindows(folder, "gatehouse.wxs", values)); err != nil {
+	if err := errors.Join(writeWindowsIcon(folder), fillForWindows(folder, "gatehouse.wxs", values)); err != nil {
 		return "", err
 	}
 	path := filepath.Join(folder, "gatehouse.msi")
