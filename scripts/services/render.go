@@ -11,7 +11,7 @@ import (
 )
 
 // render replaces what stands between each "# BEGIN generated NAME" and its
-// "# END generated" in a service's file. All else there is written by hand.
+// "# END generated" in a service's file. All else there stays.
 func render(text string, operations []operation) (string, error) {
 	slices.SortStableFunc(operations, func(a, b operation) int { return cmp.Compare(a.path, b.path) })
 	var reads, writes, described []string
