@@ -147,12 +147,10 @@ func (c *Core) open() error {
 			c.options.Notice(err.Error())
 		}
 	})
-	if !c.options.guest {
-		accounts.FinishRefreshes()
-	}
-	// net/http logs the bytes of a reply that it did not ask for, which may echo a secret.
 	if !c.options.guest { // the process has one log, and the person's secrets are the ones to mask
+		// net/http logs the bytes of a reply that it did not ask for, which may echo a secret. So this precedes any request.
 		log.SetOutput(maskedWriter{os.Stderr, accounts.Mask})
+		accounts.FinishRefreshes()
 	}
 	exit := gate.New(gate.Config{
 		Keys: accounts, UserAgent: "Gatehouse/" + version.Version, Resolver: c.options.resolver,
