@@ -255,13 +255,7 @@ func (c *Connection) endLocked(t *task, why ending) {
 	c.task, c.previous = nil, t
 	c.setHold(max(c.hold, why.hold))
 	c.calls.outdate()
-	go func() {
-		// The processes go first, since winding up waits for calls and for the disk.
-		t.env.Browser.Kill()
-		t.env.Isolates.Close()
-		t.windUp(why)
-		c.manager.live.Delete(t)
-	}()
+	go t.windUp(why)
 }
 
 func (c *Connection) awaitPrevious() {

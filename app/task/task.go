@@ -119,10 +119,12 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 
 // windUp releases all that a cancelled task holds, and seals its journal.
 func (t *task) windUp(why ending) {
+	// The processes go first, since the rest waits for calls and for the disk.
+	t.env.Browser.Kill()
+	t.env.Isolates.Close()
 	t.running.Wait()
 	hadBrowser := t.env.Browser.Close()
 	keptFiles := t.env.Files.Close()
-	t.env.Isolates.Close()
 	t.env.Gate.Close()
 	t.env.Guard.Close()
 	t.summary = summary{
@@ -142,6 +144,7 @@ func (t *task) windUp(why ending) {
 	// A task that cannot be sealed now is closed at the next start, as after a crash.
 	_ = t.record.End(why.outcome, t.summary)
 	close(t.over)
+	t.connection.manager.live.Delete(t)
 	t.connection.manager.Changed()
 }
 

@@ -39,9 +39,10 @@ type Config struct {
 	// Share adds destinations to the `share_with` of a table of the policy file.
 	// Without it, "always" is not offered for a flow.
 	Share func(table, destinations []string) error
-	// Writing, if set, is told of each write that is about to be permitted, with its context.
+	// Writing, if set, is told of each write that is about to be permitted. It comes before the last
+	// look at the context, so whoever cancels that has either stopped the write or heard of it.
 	Writing func(ctx context.Context)
-	// Wrote, if set, is told likewise of each of the agent's own that has been, and may now leave.
+	// Wrote, if set, is told only of a request of the agent's own that is in the journal, and may now leave.
 	Wrote func(ctx context.Context)
 	// Budget holds what has a price to the caps.
 	Budget Budget
