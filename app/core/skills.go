@@ -45,12 +45,13 @@ type SkillRun struct {
 
 // RunSkill runs a skill as one task, unless it is no longer the one that the person saw.
 func (c *Core) RunSkill(ctx context.Context, policy string, seen skills.Skill, input json.RawMessage) (run SkillRun, err error) {
-	if now, err := skills.Open(c.options.Home, policy).Find(c.skillRules(policy), seen.Name); err != nil {
+	now, err := skills.Open(c.options.Home, policy).Find(c.skillRules(policy), seen.Name)
+	if err != nil {
 		return run, err
 	} else if now.Code != seen.Code {
 		return run, fault.New(fault.Invalid, "the skill has changed since you opened it, so it was not run. Read it again first")
 	}
-	connection, err := c.tasks.Connect(task.Options{Policy: policy, OneOff: true})
+	connection, err := c.tasks.Connect(task.Options{Policy: policy, OneOff: true, Skill: &now})
 	if err != nil {
 		return run, err
 	}

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"gatehouse/app/config"
 	"gatehouse/app/home"
 	"gatehouse/app/marks"
+	"gatehouse/app/skills"
 	"gatehouse/app/tools"
 	"gatehouse/internal/plain"
 	"gatehouse/policies"
@@ -31,6 +33,8 @@ type Options struct {
 	Unattended bool `json:"unattended,omitempty"`
 	// Folder is an absolute path that stands in place of the policy's files.input.
 	Folder string `json:"folder,omitempty"`
+	// Skill stands in place of the file of its name. No caller of the socket can set it.
+	Skill *skills.Skill `json:"-"`
 }
 
 // Connection is one caller. It is safe for concurrent use.
@@ -41,6 +45,7 @@ type Connection struct {
 	purse string
 	// starting admits one call at a time to the question of whether a task may start.
 	starting   chan struct{}
+	opening    sync.WaitGroup // counts a task whose first row is being written
 	lookout    guard.Lookout
 	onQuestion atomic.Pointer[func(summary string)]
 
@@ -55,7 +60,7 @@ type Connection struct {
 	ownMarks   marks.Set          // of a one-off caller
 	calls      calls
 	idle       *time.Timer
-	closed     bool
+	closed     *ending // nil while it is open
 }
 
 // Connect admits a caller.
@@ -84,11 +89,13 @@ func (c *Connection) Close() { c.close(endClosed) }
 
 func (c *Connection) close(why ending) {
 	c.mu.Lock()
-	c.closed = true
+	c.closed = cmp.Or(c.closed, &why)
 	c.cancelIdle()
 	c.withdraw()
 	c.endLocked(c.task, why)
 	c.mu.Unlock()
+	// A task that was starting meanwhile has been turned away, and needs its last row.
+	c.opening.Wait()
 	c.awaitPrevious()
 
 	m := c.manager
@@ -213,27 +220,45 @@ func (c *Connection) join(t *task) bool {
 // must be asked first.
 func (c *Connection) start(workspace *config.Workspace, client string) (*task, error) {
 	defer c.manager.Changed()
+	allowance, err := c.open()
+	if allowance == nil {
+		return nil, err
+	}
+	defer c.opening.Done()
+	t, err := newTask(c, workspace, client, allowance)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.task = t
+	// A stop that came while the journal was written has either found the task, or is seen here.
+	c.manager.live.Store(t, nil)
+	why := c.closed
+	if c.manager.stopped.Load() {
+		why = &endEverything
+	}
+	if why != nil {
+		c.endLocked(t, *why)
+		return nil, why.cause
+	}
+	return t, nil
+}
+
+// open returns the allowance of the next task, and counts that as opening, if one may start.
+func (c *Connection) open() (*guard.Allowance, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case c.closed:
+	case c.closed != nil:
 		return nil, endClosed.cause
 	case c.manager.stopped.Load():
 		return nil, endEverything.cause
 	case c.hold != free:
 		return nil, nil
 	}
-	t, err := newTask(c, workspace, client)
-	if err != nil {
-		return nil, err
-	}
-	c.task = t
-	// A stop that came while the journal was written has either found the task, or is seen here.
-	if c.manager.live.Store(t, nil); c.manager.stopped.Load() {
-		c.endLocked(t, endEverything)
-		return nil, endEverything.cause
-	}
-	return t, nil
+	c.opening.Add(1)
+	return c.allowance, nil
 }
 
 // end ends t, if it is still the connection's task. It does not wait, so one
@@ -272,7 +297,7 @@ func (c *Connection) awaitPrevious() {
 func (c *Connection) restartIdle(after time.Duration) {
 	c.cancelIdle()
 	// A conversation keeps its task, and so its files, however long the person takes to read.
-	if c.closed || c.options.ForModel {
+	if c.closed != nil || c.options.ForModel {
 		return
 	}
 	var timer *time.Timer

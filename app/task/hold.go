@@ -94,7 +94,7 @@ func (c *Connection) askToResume(ctx context.Context, client string, made time.T
 		return nil
 	case c.manager.stopped.Load():
 		return endEverything.cause
-	case c.hold == declined || c.closed || made.Before(c.unanswered) || c.nobodyToAsk() != nil:
+	case c.hold == declined || c.closed != nil || made.Before(c.unanswered) || c.nobodyToAsk() != nil:
 		return errHeld
 	case c.previous != nil:
 		question.Task = c.previous.id

@@ -82,7 +82,7 @@ type Load struct {
 
 // Load returns the present load.
 func (m *Manager) Load() Load {
-	// A connection that is starting a task waits for the disk, and new callers must not queue behind it.
+	// A connection may be writing its hold to the disk, and new callers must not queue behind it.
 	m.mu.Lock()
 	served, connections := m.served, maps.Clone(m.connections)
 	m.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"gatehouse/app/store"
 )
 
-// A connection keeps its lock while a task's first row is written, and RefuseIf waits for that under the manager's.
+// A connection keeps its lock while its hold is written, and RefuseIf waits for that under the manager's.
 func TestAStopCutsOffAndIsOnDiskBeforeItWaitsForAnything(t *testing.T) {
 	h := home.Home{Data: t.TempDir()}
 	db, err := store.Open(h.Database())

@@ -66,8 +66,8 @@ type summary struct {
 	Usage     guard.Usage `json:"usage"`
 }
 
-// newTask starts a task. The caller holds the connection's lock.
-func newTask(c *Connection, workspace *config.Workspace, client string) (*task, error) {
+// newTask starts a task. It waits for the disk, so the caller must not hold the connection's lock.
+func newTask(c *Connection, workspace *config.Workspace, client string, allowance *guard.Allowance) (*task, error) {
 	m, name := c.manager, c.options.Policy
 	read, err := c.marks()
 	if err != nil {
@@ -84,7 +84,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 	t := &task{id: record.ID(), client: client, started: time.Now(), connection: c, record: record, over: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	taskGuard := guard.New(guard.Config{
-		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: c.allowance,
+		Rules: workspace.Rules, Recorder: record, Approver: t, Allowance: allowance,
 		Mask: t.mask, Remember: workspace.Allow, Marks: read, Share: workspace.Share,
 		Writing: func(ctx context.Context) { callOf(ctx).noteWrite() },
 		Wrote:   noteWritten,
@@ -101,6 +101,7 @@ func newTask(c *Connection, workspace *config.Workspace, client string) (*task, 
 		Gate:      m.Gate.NewSession(taskGuard),
 		Isolates:  m.Isolates.NewGroup(),
 		Skills:    skills.Open(m.Home, name),
+		Skill:     c.options.Skill,
 		Files:     space,
 		Browser: browser.New(browser.Config{
 			Shared: shared, Context: t.ctx, Guard: taskGuard, Files: space, Secrets: &t.secrets, Asked: t.asked.Load,

@@ -23,6 +23,8 @@ type Env struct {
 	Skills    skills.Shelf
 	Files     *files.Space
 	Browser   *browser.Browser
+	// Skill, if set, is run in place of the file of its name, which may have changed since it was checked.
+	Skill *skills.Skill
 	// Connected reports whether a service has a credential.
 	Connected func(ctx context.Context, service string) (bool, error)
 	// Notice returns what is amiss with the workspace's files, or "".

@@ -131,10 +131,17 @@ func runSkill(ctx context.Context, env *Env, args scriptArgs) Result {
 	return env.run(ctx, script)
 }
 
+func (e *Env) findSkill(name string) (skills.Skill, error) {
+	if e.Skill != nil && e.Skill.Name == name {
+		return *e.Skill, nil
+	}
+	return e.Skills.Find(e.Guard.Rules(), name)
+}
+
 // loadSkill reads a skill that is about to run. Its file may change later, so
 // the journal keeps the source, once for each version that the task runs.
 func (e *Env) loadSkill(name string) (isolate.Script, error) {
-	skill, err := e.Skills.Find(e.Guard.Rules(), name)
+	skill, err := e.findSkill(name)
 	if err == nil {
 		err = e.Guard.Mark(skill.Marks...)
 	}
