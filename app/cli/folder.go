@@ -2,11 +2,11 @@ package cli
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/kept"
+	"gatehouse/internal/tilde"
 	"gatehouse/sandbox/files"
 )
 
@@ -30,7 +30,7 @@ func (e *environment) folderFlag(command *cobra.Command) *string {
 
 // fullPath leaves a leading ~, which an MCP client's configuration passes on with no shell to expand it.
 func fullPath(path string) string {
-	if path == "" || path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
+	if path == "" || tilde.Begins(path) {
 		return path
 	}
 	if full, err := filepath.Abs(path); err == nil {

@@ -4,7 +4,6 @@ package preferences
 import (
 	"errors"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"gatehouse/app/contract"
 	"gatehouse/browser/chrome"
 	"gatehouse/internal/say"
+	"gatehouse/internal/tilde"
 	"gatehouse/policies"
 )
 
@@ -58,9 +58,7 @@ func Theme(name string) policies.Setting {
 
 func readBrowser(typed string) (any, error) {
 	path := strings.Trim(typed, `"'`) // as file managers copy a path
-	if dir, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(dir, path[2:])
-	}
+	path, _ = tilde.Expand(path)      // with no home it stays as it is, and is not found
 	if bundle, found := strings.CutSuffix(strings.TrimRight(path, "/"), ".app"); found {
 		path = filepath.Join(path, "Contents", "MacOS", filepath.Base(bundle))
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatehouse/internal/tilde"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/guard"
@@ -37,7 +38,7 @@ func (s *Space) exportDir(policy *policies.Policy) (string, error) {
 	if s.exportTo == "" && given != "" && given == s.inputName() {
 		return s.input()
 	}
-	dir, err := expandHome(given)
+	dir, err := tilde.Expand(given)
 	if err != nil || !filepath.IsAbs(dir) {
 		return "", fault.New(fault.Invalid, "files.export_to (%.200q) leads to no folder; ask the person to set it to a full path", given)
 	}

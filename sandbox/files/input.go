@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatehouse/internal/tilde"
 	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
@@ -20,7 +21,7 @@ var errHidden = errors.New("it is a link, a device or a secret")
 // CheckInput returns the real path of a folder that may be a task's input, or
 // says why it may not. own is as in Config.
 func CheckInput(given string, own []string) (string, error) {
-	dir, err := expandHome(given)
+	dir, err := tilde.Expand(given)
 	if err != nil || !filepath.IsAbs(dir) {
 		return "", errors.New("it is not a full path")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gatehouse/internal/tilde"
 	"gatehouse/sandbox/fault"
 )
 
@@ -31,7 +32,7 @@ func (s *Space) scan(ctx context.Context, words []string, path string) (printed 
 	limited, cancel := context.WithTimeout(ctx, s.scanTimeout)
 	defer cancel()
 	var output firstBytes
-	program, err := expandHome(words[0])
+	program, err := tilde.Expand(words[0])
 	if err == nil {
 		command := exec.CommandContext(limited, program, slices.Concat(words[1:], []string{path})...)
 		command.Stdout, command.Stderr, command.WaitDelay = &output, &output, time.Second

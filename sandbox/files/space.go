@@ -14,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -167,13 +166,4 @@ func cause(err error) error {
 		return failed.Err
 	}
 	return err
-}
-
-// expandHome replaces a leading ~ with the person's home folder.
-func expandHome(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, path[1:]), err
 }

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gatehouse/internal/textfile"
+	"gatehouse/internal/tilde"
 )
 
 // JobKind names Run in the worker's table of jobs.
@@ -47,12 +47,9 @@ func (e Exit) Streams(output []byte) (stdout, stderr []byte) {
 
 // Load reads a program's file. Hash the bytes that it returns and run the same ones, as the file may change.
 func Load(file string) ([]byte, error) {
-	if strings.HasPrefix(filepath.ToSlash(file), "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, err
-		}
-		file = filepath.Join(home, file[1:])
+	file, err := tilde.Expand(file)
+	if err != nil {
+		return nil, err
 	}
 	if !filepath.IsAbs(file) {
 		return nil, errors.New("its path must be a full one, or begin with ~/")
