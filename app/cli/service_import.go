@@ -3,16 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/home"
 	"gatehouse/app/openapi"
-	"gatehouse/internal/atomicfile"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/textfile"
 	"gatehouse/policies"
@@ -89,25 +85,20 @@ func saveProposal(env *environment, proposal *openapi.Proposal, options importOp
 	if err := env.prepareHome(); err != nil {
 		return err
 	}
-	_, err := os.Lstat(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	exists, builtIn := err == nil, slices.Contains(policies.BuiltInNames(), name)
+	replaced, err := proposal.Save(env.home, options.force)
 	switch {
-	case exists && !options.force:
+	case errors.Is(err, openapi.ErrExists):
 		return usageError("%s exists; choose another --name, compare it with --stdout, or replace it with --force", path)
-	case builtIn && !options.force:
+	case errors.Is(err, openapi.ErrBuiltIn):
 		return usageError("%s is a built-in service; choose another --name, or replace it with --force", name)
-	}
-	if err := atomicfile.Write(path, proposal.File); err != nil {
-		return fmt.Errorf("save the service: %w", err)
+	case err != nil:
+		return err
 	}
 	s := proposal.Service
 	fmt.Fprintf(env.out, "Wrote %s\nOperations: %d. Proposed as reads: %d.\n%s", plain.Line(path), len(s.Operations), s.Reads.Len(), whereSecretsGo(s))
 	fmt.Fprintf(env.out, "\nNext:\n  1. Check the hosts above, and the lines marked REVIEW in the file.\n"+
 		"  2. gatehouse policy check\n  3. gatehouse connect %s\n", name)
-	if exists || builtIn {
+	if replaced {
 		env.warn("this replaces the service %s; if it is connected and a host above is new to you, run `gatehouse disconnect %[1]s` now", name)
 	}
 	return nil

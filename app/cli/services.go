@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,21 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatehouse/app/config"
+	"gatehouse/app/connect"
 	"gatehouse/app/core"
-	"gatehouse/policies"
-	"gatehouse/vault"
 )
-
-// listedService is one line of `services --json`.
-type listedService struct {
-	Name      string   `json:"name"`
-	Title     string   `json:"title"`
-	Origins   []string `json:"origins"`
-	Auth      string   `json:"auth"`
-	BuiltIn   bool     `json:"built_in"`
-	Connected bool     `json:"connected"`
-	Problem   string   `json:"problem,omitempty"` // why its secrets could not be read
-}
 
 func servicesCommand(env *environment) *cobra.Command {
 	var asJSON *bool
@@ -38,8 +24,7 @@ func servicesCommand(env *environment) *cobra.Command {
 			if err := env.prepareHome(); err != nil {
 				return err
 			}
-			services, broken := config.LoadServices(env.home)
-			listed := listServices(cmd.Context(), vault.NewAccounts(core.OpenVault(env.home)), services)
+			listed, broken := connect.List(cmd.Context(), env.home, core.OpenVault(env.home))
 			if err := printServices(env, listed, *asJSON); err != nil || broken == nil {
 				return err
 			}
@@ -50,24 +35,7 @@ func servicesCommand(env *environment) *cobra.Command {
 	return cmd
 }
 
-func listServices(ctx context.Context, accounts *vault.Accounts, services map[string]*policies.Service) (listed []listedService) {
-	var err error
-	for _, name := range slices.Sorted(maps.Keys(services)) {
-		s := services[name]
-		line := listedService{Name: name, Title: s.Title, Origins: s.Origins, Auth: s.Auth.Type, BuiltIn: s.BuiltIn}
-		// One unlock prompt that went unanswered is enough.
-		if !errors.Is(err, vault.ErrLocked) {
-			line.Connected, err = accounts.Connected(ctx, name)
-		}
-		if err != nil {
-			line.Problem = err.Error()
-		}
-		listed = append(listed, line)
-	}
-	return listed
-}
-
-func printServices(env *environment, listed []listedService, asJSON bool) error {
+func printServices(env *environment, listed []connect.Listed, asJSON bool) error {
 	if asJSON {
 		for _, s := range listed {
 			if err := env.printJSON(s); err != nil {
