@@ -90,10 +90,10 @@ func (r *ordeal) wantOnlyTheCore() {
 		left, _ := filepath.Glob(filepath.Join(r.home, "profiles", "*"))
 		spares := 1
 		for _, p := range r.own() {
-			if p.parent == core && p.program == r.program && spares > 0 {
+			if p.Parent == core && p.Program == r.program && spares > 0 {
 				spares--
-			} else if p.id != core {
-				left = append(left, p.command)
+			} else if p.ID != core {
+				left = append(left, p.Command)
 			}
 		}
 		return left
@@ -103,7 +103,7 @@ func (r *ordeal) wantOnlyTheCore() {
 func (r *ordeal) wantNothingRunning() {
 	r.awaitNone("every process to end with the core", func() (left []string) {
 		for _, p := range r.own() {
-			left = append(left, p.command)
+			left = append(left, p.Command)
 		}
 		return left
 	})

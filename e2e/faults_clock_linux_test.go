@@ -1,44 +1,27 @@
 package e2e
 
 import (
+	"context"
 	"encoding/binary"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"gatehouse/internal/testbuild"
 )
 
 const aDay, aYear = 24 * time.Hour, 365 * 24 * time.Hour
 
 // buildShifted builds the command with the files of testdata/clock added.
 var buildShifted = sync.OnceValues(func() (string, error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	files := map[string]string{}
-	for _, name := range []string{"shift.go", "shift.s"} {
-		files[filepath.Join(here, "../cmd/gatehouse", name)] = filepath.Join(here, "testdata/clock", name)
-	}
-	overlay, program := filepath.Join(binDir, "clock.json"), filepath.Join(binDir, "shifted")
-	text, err := json.Marshal(args{"Replace": files})
-	if err := errors.Join(err, os.WriteFile(overlay, text, 0o600)); err != nil {
-		return "", err
-	}
-	command := exec.Command("go", "build", "-overlay", overlay, "-o", program,
-		"-ldflags=-s -w -checklinkname=0 -X gatehouse/app/team.besideProgram=team", "../cmd/gatehouse")
-	command.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := command.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build the program with a clock that can be set: %w\n%s", err, out)
-	}
-	return program, nil
+	program := filepath.Join(binDir, "shifted")
+	return program, testbuild.Program{Root: "..", Name: "gatehouse", Output: program, Link: "-checklinkname=0", Overlay: map[string]string{
+		"cmd/gatehouse/shift.go": "e2e/testdata/clock/shift.go", "cmd/gatehouse/shift.s": "e2e/testdata/clock/shift.s",
+	}}.Build(context.Background())
 })
 
 // newShiftedWorld returns a world, and a function that sets its programs' clock that far from the true time.

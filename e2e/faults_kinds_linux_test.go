@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"bytes"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -11,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"gatehouse/browser/browsertest"
 )
 
 // A mishap is a kind of fault.
@@ -48,16 +48,16 @@ var (
 	killedBridge = &mishap{"bridge", everyChore, always(func(r *ordeal) { _ = r.bot.bridge.Process.Kill() }), replaceClient}
 	killedClient = &mishap{"client", everyChore, always(func(r *ordeal) { r.hangUp() }), replaceClient}
 	killedWorker = &mishap{"worker", []*chore{scriptChore}, func(r *ordeal) func() bool {
-		return r.aimBelowCore(func(p running) bool { return p.program == r.program })
+		return r.aimBelowCore(func(p browsertest.Process) bool { return p.Program == r.program })
 	}, leaveBe}
 	// Chrome's parts take turns: the browser, its pages, and the one that holds the connections.
 	killedChrome = &mishap{"Chrome", browserChores, func(r *ordeal) func() bool {
 		part := []string{"--type=renderer", "", "network.mojom.NetworkService", ""}[r.rounds%8/2]
-		return r.aimBelowCore(func(p running) bool {
+		return r.aimBelowCore(func(p browsertest.Process) bool {
 			if part == "" || *faultKills == 0 {
-				return p.parent == r.person.core.Process.Pid && p.program != r.program
+				return p.Parent == r.person.core.Process.Pid && p.Program != r.program
 			}
-			return strings.Contains(p.command, part)
+			return strings.Contains(p.Command, part)
 		})
 	}, leaveBe}
 
@@ -69,40 +69,17 @@ var (
 	droppedSocket = &mishap{"socket", everyChore, always(func(r *ordeal) { r.relay.cut() }), leaveBe}
 )
 
-// running is a process that has not ended.
-type running struct {
-	id, parent       int
-	program, command string
-}
-
-func allRunning() (all []running) {
-	folders, _ := filepath.Glob("/proc/[0-9]*")
-	for _, folder := range folders {
-		var p running
-		var state string
-		stat, _ := os.ReadFile(folder + "/stat") // it may have ended meanwhile
-		_, err := fmt.Sscan(filepath.Base(folder)+string(stat[bytes.LastIndexByte(stat, ')')+1:]), &p.id, &state, &p.parent)
-		if err == nil && state != "Z" && state != "X" {
-			command, _ := os.ReadFile(folder + "/cmdline")
-			p.command = strings.ReplaceAll(string(command), "\x00", " ")
-			p.program, _, _ = strings.Cut(p.command, " ")
-			all = append(all, p)
-		}
-	}
-	return all
-}
-
 // aimBelowCore picks among the descendants of this test's own core, and no other processes.
-func (r *ordeal) aimBelowCore(wanted func(running) bool) (strike func() bool) {
+func (r *ordeal) aimBelowCore(wanted func(browsertest.Process) bool) (strike func() bool) {
 	var victims []*os.Process
-	all := allRunning()
+	all := browsertest.Running(r.t)
 	for family := []int{r.person.core.Process.Pid}; len(family) > 0; family = family[1:] {
 		for _, p := range all {
-			if p.parent != family[0] {
+			if p.Parent != family[0] {
 				continue
 			}
-			if family = append(family, p.id); wanted(p) {
-				victim, _ := os.FindProcess(p.id) // a handle, which cannot come to mean another process
+			if family = append(family, p.ID); wanted(p) {
+				victim, _ := os.FindProcess(p.ID) // a handle, which cannot come to mean another process
 				victims = append(victims, victim)
 			}
 		}
@@ -116,8 +93,8 @@ func (r *ordeal) aimBelowCore(wanted func(running) bool) (strike func() bool) {
 }
 
 // own returns the processes of this home: its program's, and its browsers'.
-func (r *ordeal) own() []running {
-	return slices.DeleteFunc(allRunning(), func(p running) bool { return !strings.Contains(p.command, filepath.Dir(r.home)+"/") })
+func (r *ordeal) own() []browsertest.Process {
+	return slices.DeleteFunc(browsertest.Running(r.t), func(p browsertest.Process) bool { return !strings.Contains(p.Command, filepath.Dir(r.home)+"/") })
 }
 
 // A socketRelay stands between a test's core and its clients, so that their connections can be cut while both live.

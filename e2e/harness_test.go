@@ -20,6 +20,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"gatehouse/internal/keyringtest"
+	"gatehouse/internal/testbuild"
 )
 
 // patience bounds every wait. It is no measure of speed: only a hang reaches it.
@@ -38,19 +39,13 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// build compiles one of the programs into a folder below binDir. It looks for a team
-// policy beside itself, and never in the developer's system folder.
+// build compiles one of the programs into a folder below binDir.
 func build(folder, name string, cgo bool) (string, error) {
 	path := filepath.Join(binDir, folder, name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	command := exec.Command("go", "build", "-ldflags=-s -w -X gatehouse/app/team.besideProgram=team", "-o", path, "../cmd/"+name)
-	command.Env = append(os.Environ(), "CGO_ENABLED="+map[bool]string{false: "0", true: "1"}[cgo])
-	if out, err := command.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build %s: %w\n%s", name, err, out)
-	}
-	return path, nil
+	return path, testbuild.Program{Root: "..", Name: name, Output: path, CGO: cgo}.Build(context.Background())
 }
 
 // The command is alone in its folder, so that it never finds a tray app to start.

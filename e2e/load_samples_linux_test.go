@@ -3,13 +3,11 @@ package e2e
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +15,7 @@ import (
 	"time"
 
 	"gatehouse/browser/browsertest"
+	"gatehouse/internal/testbuild"
 	"gatehouse/sandbox/isolate"
 )
 
@@ -42,26 +41,17 @@ const levelTarget = 1.15
 
 // buildProbed builds the command with one more file, through which a core tells of its goroutines and heap.
 func buildProbed(t *testing.T, plain string, race bool) string {
-	root, err := filepath.Abs("..")
-	must(t, err)
-	replace := args{filepath.Join(root, "cmd/gatehouse/probe.go"): filepath.Join(root, "e2e/testdata/probe/probe.go")}
-	if race { // the crowd calls no model, and the models' libraries take minutes to compile again
-		replace[filepath.Join(root, "app/agent/model/sdk.go")] = filepath.Join(root, "scripts/vet/sdk.go.txt")
+	program := testbuild.Program{
+		Root: "..", Name: "gatehouse", Output: filepath.Join(t.TempDir(), "gatehouse"), Race: race,
+		Overlay: map[string]string{"cmd/gatehouse/probe.go": "e2e/testdata/probe/probe.go"},
 	}
-	overlay, err := json.Marshal(args{"Replace": replace})
-	must(t, err)
-	dir := t.TempDir()
-	putFile(t, dir, "overlay.json", overlay)
-	flags, link, cgo := []string{"build", "-overlay", filepath.Join(dir, "overlay.json"), "-o", dir}, "-ldflags=-s -w -X gatehouse/app/team.besideProgram=team", "0"
 	if race {
-		flags, link, cgo = append(flags, "-race"), link+" -X 'main.plainProgram="+plain+"'", "1"
+		// The crowd calls no model, and the models' libraries take minutes to compile again.
+		program.Overlay["app/agent/model/sdk.go"] = "scripts/vet/sdk.go.txt"
+		program.Link = "-X 'main.plainProgram=" + plain + "'"
 	}
-	command := exec.Command("go", append(flags, link, "../cmd/gatehouse")...)
-	command.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
-	if out, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("build the command with its probe: %v\n%s", err, out)
-	}
-	return filepath.Join(dir, "gatehouse")
+	must(t, program.Build(t.Context()))
+	return program.Output
 }
 
 func (c *crowd) corePID() int { return c.person.core.Process.Pid }

@@ -11,6 +11,7 @@ import (
 // A Process is one of those that run on the machine.
 type Process struct {
 	ID, Parent int
+	Program    string // up to the first space
 	Command    string
 }
 
@@ -28,6 +29,9 @@ func Running(t testing.TB) (all []Process) {
 		p, state := Process{Command: line}, ""
 		if _, err := fmt.Sscan(line, &p.ID, &p.Parent, &state); err != nil {
 			t.Fatalf("read the line %q of ps: %v", line, err)
+		}
+		if fields := strings.Fields(line); len(fields) > 3 {
+			p.Program = fields[3]
 		}
 		if state[0] != 'Z' && state[0] != 'X' {
 			all = append(all, p)

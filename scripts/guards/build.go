@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
+
+	"gatehouse/internal/testbuild"
 )
 
 // build makes, in dir, a gatehouse that can run without any one of these guards.
@@ -24,17 +22,6 @@ func build(ctx context.Context, root, dir string, table []guard) (program string
 			return "", err
 		}
 	}
-	list, program := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "gatehouse.exe")
-	data, err := json.Marshal(map[string]any{"Replace": replace})
-	if err = errors.Join(err, os.WriteFile(list, data, 0o600)); err != nil {
-		return "", err
-	}
-	// As in the end-to-end tests, a team policy on the developer's machine has no say.
-	command := exec.CommandContext(ctx, "go", "build", "-overlay", list, "-o", program,
-		"-ldflags=-s -w -X gatehouse/app/team.besideProgram=team", "./cmd/gatehouse")
-	command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := command.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build gatehouse: %w\n%s", err, out)
-	}
-	return program, nil
+	program = filepath.Join(dir, "gatehouse.exe")
+	return program, testbuild.Program{Root: root, Name: "gatehouse", Output: program, Overlay: replace}.Build(ctx)
 }
