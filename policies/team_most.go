@@ -10,15 +10,7 @@ import (
 
 // TeamOnRule is for the requests that a rule matches, by its canonical spelling. Under [network], service is "".
 func (r *Rules) TeamOnRule(service, rule string) Verdict {
-	p, err := parsePattern(rule, originOptional)
-	if err != nil {
-		return Allow
-	}
-	own := []*pattern{p}
-	if service != "" {
-		own = p.at(originsOf(r.Services[service]))
-	}
-	return r.Team.most(own, func(p *pattern, s *Service, access ServiceAccess) Verdict {
+	return r.Team.most(r.patternsOf(service, rule), func(p *pattern, s *Service, access ServiceAccess) Verdict {
 		switch {
 		case s.GraphQL.meets(p):
 		case !s.Reads.meets(p):
@@ -30,14 +22,24 @@ func (r *Rules) TeamOnRule(service, rule string) Verdict {
 	})
 }
 
+// patternsOf gives a rule an origin where it is a service's: one pattern for each.
+func (r *Rules) patternsOf(service, rule string) []*pattern {
+	p, err := parsePattern(rule, originOptional)
+	switch {
+	case err != nil:
+		return nil
+	case service != "":
+		return p.at(originsOf(r.Services[service]))
+	}
+	return []*pattern{p}
+}
+
+const anyWrite = "POST|PUT|PATCH|DELETE /**"
+
 // TeamOnAccount is for a service's reads, and for its writes.
 func (r *Rules) TeamOnAccount(service string) (reads, writes Verdict) {
-	whole := (&pattern{site: site{"*", anyPort}, path: "/**"}).at(originsOf(r.Services[service]))
-	reads = r.Team.most(whole, func(_ *pattern, _ *Service, access ServiceAccess) Verdict { return access.Reads })
-	for _, p := range whole {
-		p.methods = []string{"POST", "PUT", "PATCH", "DELETE"}
-	}
-	return reads, r.Team.most(whole, func(_ *pattern, _ *Service, access ServiceAccess) Verdict { return access.Writes })
+	reads = r.Team.most(r.patternsOf(service, "* /**"), func(_ *pattern, _ *Service, access ServiceAccess) Verdict { return access.Reads })
+	return reads, r.Team.most(r.patternsOf(service, anyWrite), func(_ *pattern, _ *Service, access ServiceAccess) Verdict { return access.Writes })
 }
 
 // TeamCallsPrivate reports whether the team makes a service's data private, whatever the policy says.
@@ -85,9 +87,11 @@ func mostUnder(p *pattern, deny, ask, allow Patterns, rest Verdict) Verdict {
 
 // meets reports whether some request might match both p and one of the list.
 func (ps Patterns) meets(p *pattern) bool {
-	return slices.ContainsFunc(ps.list, func(other *pattern) bool {
-		return other.site.meets(p.site) && methodsMeet(other.methods, p.methods) && pathsMeet(other.path, p.path)
-	})
+	return slices.ContainsFunc(ps.list, p.meets)
+}
+
+func (p *pattern) meets(other *pattern) bool {
+	return other.site.meets(p.site) && methodsMeet(other.methods, p.methods) && pathsMeet(other.path, p.path)
 }
 
 func (s site) meets(other site) bool {

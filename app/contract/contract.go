@@ -72,7 +72,9 @@ func accounts(rules *policies.Rules) (sections []Section) {
 			sections = append(sections, Section{title, []Term{fact(say.Text("No service has this name, so it cannot be used."))}})
 			continue
 		}
-		reads, writes := rules.TeamOnAccount(name)
+		var reads, writes leeway
+		reads.most, writes.most = rules.TeamOnAccount(name)
+		reads.least, writes.least = rules.TeamLeastOnAccount(name)
 		terms := []Term{
 			heldTo(reads, access.Reads, say.Text("Reading from the account")), heldTo(writes, access.Writes, say.Text("Changing or sending anything")),
 		}

@@ -45,13 +45,13 @@ func flows(rules *policies.Rules) (terms []Term) {
 
 // sharing words one `share_with`, and sets apart the entries that the team holds back.
 func sharing(rules *policies.Rules, from policies.Source, with []string) (terms []Term) {
-	places := map[policies.Verdict][]string{}
+	places := map[leeway][]string{}
 	for _, entry := range widestFirst(with) {
-		most := teamOnFlow(rules, from, entry)
+		team := teamOnFlow(rules, from, entry)
 		if strings.Contains(entry, "://") {
-			places[most] = append(places[most], place(entry))
+			places[team] = append(places[team], place(entry))
 		} else {
-			places[most] = append(places[most], serviceTitle(rules, entry))
+			places[team] = append(places[team], serviceTitle(rules, entry))
 		}
 	}
 	source := SourceName(from)
@@ -59,26 +59,34 @@ func sharing(rules *policies.Rules, from policies.Source, with []string) (terms 
 		source = serviceTitle(rules, from.Name)
 	}
 	for _, most := range verdicts {
-		if places[most] != nil {
-			terms = append(terms, heldTo(most, policies.Allow, say.Text("From %s to %s", source, list(places[most]))))
+		for _, least := range verdicts {
+			if team := (leeway{least, most}); places[team] != nil {
+				terms = append(terms, heldTo(team, policies.Allow, say.Text("From %s to %s", source, list(places[team]))))
+			}
 		}
 	}
 	return terms
 }
 
-// teamOnFlow is the most that the team lets a flow to an entry have. For one with a wildcard, that is not known.
-func teamOnFlow(rules *policies.Rules, from policies.Source, entry string) policies.Verdict {
+// unnamed fills a wildcard with a host and a port that a team would cover only with a wildcard of its own.
+var unnamed = strings.NewReplacer(":*", ":1", "*", "unnamed.invalid")
+
+// teamOnFlow is what the team lets a flow to an entry have. For one with a wildcard, the most is not known.
+func teamOnFlow(rules *policies.Rules, from policies.Source, entry string) leeway {
 	origins, name := []string{entry}, ""
 	if service := rules.Services[entry]; service != nil {
 		origins, name = service.Origins, entry
 	}
-	most := policies.Deny
+	team := leeway{least: policies.Allow, most: policies.Deny}
 	for _, origin := range origins {
-		u, err := policies.ParseURL(origin)
-		if err != nil || strings.Contains(origin, "*") {
-			return policies.Allow
+		u, err := policies.ParseURL(unnamed.Replace(origin))
+		if err != nil {
+			return asWritten(entry)
 		}
-		most = max(most, rules.TeamFlow(from, policies.Destination{URL: u, Service: name}).Verdict)
+		verdict := rules.TeamFlow(from, policies.Destination{URL: u, Service: name}).Verdict
+		if team = team.with(leeway{verdict, verdict}); strings.Contains(origin, "*") {
+			team.most = policies.Allow
+		}
 	}
-	return most
+	return team
 }

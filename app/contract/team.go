@@ -66,17 +66,32 @@ func ceilingAt(t *policies.Team, name string) []Term {
 	return terms
 }
 
+// leeway is the least and the most that the team lets the actions of one term have.
+type leeway struct{ least, most policies.Verdict }
+
+func (l leeway) with(other leeway) leeway {
+	return leeway{min(l.least, other.least), max(l.most, other.most)}
+}
+
 // heldTo is a ruling of the person's own, or the team's if that lets it have less.
-func heldTo(most, own policies.Verdict, action string) Term {
-	if most < own {
-		return ruling(most, say.Text("%s (your team's policy overrides yours)", action))
+func heldTo(team leeway, own policies.Verdict, action string) Term {
+	switch {
+	case team.most < own:
+		return ruling(team.most, say.Text("%s (your team's policy overrides yours)", action))
+	case team.least < own:
+		return ruling(own, say.Text("%s (only in part: your team's policy limits it)", action))
 	}
 	return ruling(own, action)
 }
 
-// underTeam words the person's rules for a service or, with "", for websites.
-func underTeam(rules *policies.Rules, service string) func(policies.Verdict, string) Term {
-	return func(own policies.Verdict, pattern string) Term {
-		return heldTo(rules.TeamOnRule(service, pattern), own, action(pattern))
+// underTeam is for the person's rules for a service or, with "", for websites.
+func underTeam(rules *policies.Rules, service string) func(pattern string) leeway {
+	if rules.Team == nil {
+		return asWritten
+	}
+	return func(pattern string) leeway {
+		return leeway{rules.TeamLeastOnRule(service, pattern), rules.TeamOnRule(service, pattern)}
 	}
 }
+
+func asWritten(string) leeway { return leeway{policies.Allow, policies.Allow} }

@@ -14,22 +14,22 @@ const maxListed = 20
 
 var verdicts = []policies.Verdict{policies.Allow, policies.Ask, policies.Deny}
 
-// patterns words a table's lists, each rule by word.
-func patterns(allow, ask, deny policies.Patterns, word func(policies.Verdict, string) Term) (terms []Term) {
+// patterns words a table's lists, each rule under what team leaves of it.
+func patterns(allow, ask, deny policies.Patterns, team func(pattern string) leeway) (terms []Term) {
 	for i, verdict := range verdicts {
 		all := widestFirst([]policies.Patterns{allow, ask, deny}[i].Strings())
 		for _, pattern := range all[:min(len(all), maxListed)] {
-			terms = append(terms, word(verdict, pattern))
+			terms = append(terms, heldTo(team(pattern), verdict, action(pattern)))
 		}
 		if more := len(all) - maxListed; more > 0 {
-			terms = append(terms, ruling(verdict, say.Count(more, "%d more rule", "%d more rules")))
+			rest := team(all[maxListed])
+			for _, pattern := range all[maxListed+1:] {
+				rest = rest.with(team(pattern))
+			}
+			terms = append(terms, heldTo(rest, verdict, say.Count(more, "%d more rule", "%d more rules")))
 		}
 	}
 	return terms
-}
-
-func asWritten(verdict policies.Verdict, pattern string) Term {
-	return ruling(verdict, action(pattern))
 }
 
 // widestFirst orders a list that will be cut, so that its widest entries are not among those that are only counted.
