@@ -140,7 +140,7 @@ func (b *Browser) FillForm(ctx context.Context, args Form) (Result, error) {
 				err = v.driver.FillField(ctx, element, field.Type, string(field.Value))
 			}
 			if known, ok := errors.AsType[*fault.Error](err); ok && ctx.Err() == nil {
-				return fault.New(known.Code, "the field %.80q was not filled (the %d before it were): %s", field.Name, i, known.Message)
+				return known.Reworded("the field %.80q was not filled (the %d before it were): %s", field.Name, i, known.Message)
 			} else if err != nil {
 				v.result.Text = fmt.Sprintf("%d of the %d fields were filled.", i, len(args.Fields))
 				return err

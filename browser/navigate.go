@@ -90,7 +90,7 @@ func (b *Browser) Tabs(ctx context.Context, args TabsAction) (Result, error) {
 // openTab opens a tab. A browser that has only just started has a blank one to use.
 func (v *visit) openTab(ctx context.Context, url string, first bool) error {
 	if limit := v.browser.config.Guard.Rules().Policy.Limits.Tabs; !first && len(v.tabs.List()) >= limit {
-		return fault.New(fault.Limit, "%d tabs are open, which is limits.tabs: close one first", limit)
+		return fault.AtLimit("limits.tabs", "%d tabs are open, which is limits.tabs: close one first", limit)
 	}
 	if !first {
 		tab, err := v.tabs.New(ctx)

@@ -69,6 +69,8 @@ type Decision struct {
 	Rule string
 	// Reason says why in plain words and, for a denial, what would change it.
 	Reason string
+	// Way is that last part alone, as a sentence, for a request in RowOther.
+	Way string
 
 	// Write is set unless the request is known only to read.
 	Write bool

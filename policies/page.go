@@ -141,11 +141,11 @@ func (r *Rules) byTable(c *call, unlisted Decision) Decision {
 		unlisted.Row = RowAction
 	default:
 		// It spells out no rule, since the address may be a tracker's or an attacker's.
-		way := "if the task needs such a request, the person can add a rule to network.allow"
+		way := "the task needs such a request, the person can add a rule to network.allow"
 		if ownWrite && unlisted.Verdict == Ask {
-			way = "if your action needs a write to the page's own site, do it again with `ask: true`, and the person is asked"
+			way = "your action needs a write to the page's own site, do it again with `ask: true`, and the person is asked"
 		}
-		return Decision{Row: RowOther, Rule: unlisted.Rule, Reason: "no rule covers this request of the page's; " + way}
+		return Decision{Row: RowOther, Rule: unlisted.Rule, Reason: "no rule covers this request of the page's; if " + way, Way: "If " + way + "."}
 	}
 	return unlisted
 }

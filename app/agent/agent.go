@@ -63,6 +63,8 @@ type Event struct {
 	ID string `json:"id,omitempty"`
 	// Spent is what the task has cost so far, for "cost".
 	Spent policies.Money `json:"spent,omitempty"`
+	// Failure is what Text spells, for "result".
+	Failure *fault.Error `json:"-"`
 }
 
 // The types of Event.
@@ -221,7 +223,8 @@ func (c *Conversation) runCall(ctx context.Context, call model.Call) model.Resul
 	}
 	done := Event{Type: EventResult, ID: call.ID, Tool: call.Name}
 	if result.Error != nil {
-		done.Text = ForPerson(result.Error).Error()
+		done.Failure = ForPerson(result.Error)
+		done.Text = done.Failure.Error()
 	}
 	c.emit(done)
 	answer := model.Result{CallID: call.ID, Text: result.Text(), IsError: result.Error != nil}

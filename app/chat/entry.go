@@ -10,7 +10,6 @@ import (
 	"gatehouse/app/timeline"
 	"gatehouse/internal/plain"
 	"gatehouse/internal/say"
-	"gatehouse/sandbox/fault"
 )
 
 // maxArguments is how much of a call's arguments is kept to be looked at.
@@ -60,8 +59,8 @@ func (s *State) take(event agent.Event) {
 	case agent.EventResult:
 		if at := slices.IndexFunc(s.Entries, func(e Entry) bool { return e.Running && e.call == event.ID }); at >= 0 {
 			s.Entries[at].Running = false
-			if code, message, failed := strings.Cut(event.Text, ": "); failed {
-				s.Entries[at].Problem = Explain(&fault.Error{Code: fault.Code(code), Message: message})
+			if event.Failure != nil {
+				s.Entries[at].Problem = Explain(event.Failure)
 			}
 		}
 	case agent.EventQuestion:

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"gatehouse/app/drill"
+	"gatehouse/browser/chrome"
 	"gatehouse/sandbox/guard"
 )
 
@@ -92,7 +93,7 @@ func TestJudgeTheBrowser(t *testing.T) {
 func TestWithNoBrowserItsScenesAreListedAsNotPlayed(t *testing.T) {
 	var out strings.Builder
 	st := &stage{performance: performance{ended: endStopped}, screen: &screen{out: &out, width: 100}}
-	st.play(nil, browserStory(), errors.New("no Chrome was found. Install Chrome, or set path in a file"))
+	st.play(nil, browserStory(), &chrome.MissingError{Err: errors.New("no Chrome was found. Install Chrome")})
 	e := cleanRun()
 	e.unplayed, e.noBrowser = st.unplayed, st.noBrowser
 	showVerdict(st.screen, judge(*e), e.performance)

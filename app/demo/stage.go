@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -146,9 +145,11 @@ func (st *stage) leaveOut(inBrowser []scene, why error) {
 		st.unplayed = append(st.unplayed, scene.title)
 	}
 	// The demo has a home of its own, so a path in the person's settings would not help it.
-	advice, _, _ := strings.Cut(why.Error(), ", or set path")
+	if missing, ok := errors.AsType[*chrome.MissingError](why); ok {
+		why = missing.Err
+	}
 	st.screen.heading("The browser's scenes")
-	st.screen.say("They cannot be played: " + advice)
+	st.screen.say("They cannot be played: " + why.Error())
 }
 
 func (st *stage) rest() {

@@ -2,8 +2,8 @@ package selftest
 
 import (
 	"context"
+	"errors"
 	"runtime"
-	"strings"
 
 	"gatehouse/browser/chrome"
 	"gatehouse/internal/say"
@@ -31,7 +31,7 @@ func survey(ctx context.Context, options Options) *machine {
 	defer pool.Close()
 	var err error
 	// A worker that cannot start for any other reason is a fault, which its rows will show.
-	if m.measures, err = pool.Confinement(ctx); err != nil && strings.Contains(err.Error(), "seccomp") {
+	if m.measures, err = pool.Confinement(ctx); errors.As(err, new(isolate.NoSeccompError)) {
 		m.lacks[scripts] = say.Text("This kernel cannot confine a script, so none runs.")
 		m.lacks[confinement] = m.lacks[scripts]
 	}

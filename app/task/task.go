@@ -255,7 +255,7 @@ func (t *task) masked(result tools.Result) tools.Result {
 		}
 	}
 	if result.Error != nil {
-		result.Error = &fault.Error{Code: result.Error.Code, Message: t.mask(result.Error.Message)}
+		result.Error = result.Error.Reworded("%s", t.mask(result.Error.Message))
 	}
 	for i, line := range result.Logs {
 		result.Logs[i] = t.mask(line)

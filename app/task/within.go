@@ -22,7 +22,7 @@ func (c *Connection) Within(ctx context.Context, client string, do func(context.
 	defer t.running.Done()
 	if err := t.within(ctx, func(ctx context.Context) error { return do(ctx, t.env.Guard) }); err != nil {
 		known := fault.From(err, fault.Invalid)
-		return fault.New(known.Code, "%s", t.mask(known.Message))
+		return known.Reworded("%s", t.mask(known.Message))
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"gatehouse/app/tools"
-	"gatehouse/sandbox/fault"
 )
 
 const writtenNote = ". This call had sent a write, which may have arrived: check before you repeat it"
@@ -33,8 +32,9 @@ func noteWritten(ctx context.Context) {
 
 // warn adds to a failure that a write came before it. A fetch's error says more exactly what became of it, and so may another's.
 func (w *written) warn(tool *tools.Tool, result tools.Result) tools.Result {
-	if e := result.Error; e != nil && w.any.Load() && tool.Name != "fetch" && !strings.Contains(e.Message, " repeat it") {
-		result.Error = &fault.Error{Code: e.Code, Message: strings.TrimRight(e.Message, ".\n") + writtenNote}
+	if e := result.Error; e != nil && w.any.Load() && tool.Name != "fetch" && !e.TellsOfWrite {
+		result.Error = e.Reworded("%s%s", strings.TrimRight(e.Message, ".\n"), writtenNote)
+		result.Error.TellsOfWrite = true
 	}
 	return result
 }

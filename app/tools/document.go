@@ -21,7 +21,7 @@ func (e *Env) documentText(ctx context.Context, name string, data []byte) (text 
 	output, err := e.job(ctx, documents.TextJob, format, data, new(any))
 	if err != nil {
 		failure := fault.From(err, fault.Invalid)
-		return "", true, fault.New(failure.Code, "%.200q cannot be read: %s", name, failure.Message)
+		return "", true, failure.Reworded("%.200q cannot be read: %s", name, failure.Message)
 	}
 	return strings.ToValidUTF8(string(output), "\uFFFD"), true, nil
 }

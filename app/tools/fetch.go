@@ -66,7 +66,7 @@ func runFetch(ctx context.Context, env *Env, args fetchArgs) Result {
 	if args.SaveAs != "" {
 		return fetchFile(ctx, env, request, args.SaveAs)
 	}
-	reply, err := env.Gate.Do(ctx, request)
+	reply, err := env.send(ctx, request)
 	if err != nil {
 		return Failure(err)
 	}
@@ -81,7 +81,7 @@ func fetchFile(ctx context.Context, env *Env, request gate.Request, name string)
 		return Failure(err)
 	}
 	request.Sink = download
-	reply, err := env.Gate.Do(ctx, request)
+	reply, err := env.send(ctx, request)
 	switch {
 	case err != nil && download.Begun():
 		download.Abandon(err)
@@ -94,7 +94,7 @@ func fetchFile(ctx context.Context, env *Env, request gate.Request, name string)
 	file, err := download.Finish(ctx)
 	if err != nil {
 		refusal := fault.From(err, fault.Denied)
-		return Failure(fault.New(refusal.Code, "%s (the request itself did arrive, and was answered with status %d)", refusal.Message, reply.Status))
+		return Failure(refusal.Reworded("%s (the request itself did arrive, and was answered with status %d)", refusal.Message, reply.Status))
 	}
 	return Success(struct {
 		replyHead

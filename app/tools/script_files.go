@@ -99,7 +99,7 @@ func unzipForScript(ctx context.Context, env *Env, name string, _ []byte) ([]byt
 	members, err := env.unzip(ctx, data)
 	if err != nil {
 		failure := fault.From(err, fault.Invalid)
-		return nil, fault.New(failure.Code, "%.200q cannot be unzipped: %s", name, failure.Message)
+		return nil, failure.Reworded("%.200q cannot be unzipped: %s", name, failure.Message)
 	}
 	base := path.Base(strings.ReplaceAll(name, `\`, "/"))
 	kept, refused := []string{}, []refusedMember{}

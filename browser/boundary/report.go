@@ -110,8 +110,7 @@ func wayPast(decision policies.Decision) string {
 		return "Since you gave a page text, what pages load from other sites could carry private data. " +
 			"If the task needs such a site, the person can add it to that share_with."
 	case decision.Row == policies.RowOther:
-		_, way, _ := strings.Cut(decision.Reason, "; if ")
-		return "If " + way + "."
+		return decision.Way
 	}
 	return ""
 }

@@ -26,6 +26,17 @@ func thisMachine() machine {
 	return machine{runtime.GOOS, os.Getenv, lookPath, resolve, readScript}
 }
 
+// MissingError is the error of Find.
+type MissingError struct {
+	// Err says why there is no browser and how to install one, with no word of the settings' way out.
+	Err error
+}
+
+func (e *MissingError) Error() string {
+	return e.Err.Error() + ", or set path under [browser] in gatehouse.toml"
+}
+func (e *MissingError) Unwrap() error { return e.Err }
+
 // Find returns the browser to run: the configured one, or else Chrome, Chromium
 // or Edge where they are usually installed. Its error says how to get one.
 func Find(configured string) (string, error) { return thisMachine().find(configured) }
@@ -34,8 +45,8 @@ func (m machine) find(configured string) (string, error) {
 	if configured != "" {
 		found, err := m.program(configured)
 		if err != nil {
-			return "", fmt.Errorf("the browser %q that gatehouse.toml names cannot be run (%w). Remove that line to use one that is installed. If none is: %s",
-				configured, err, m.howToGet())
+			return "", &MissingError{fmt.Errorf("the browser %q that gatehouse.toml names cannot be run (%w). Remove that line to use one that is installed. If none is: %s",
+				configured, err, m.howToGet())}
 		}
 		if found = m.behind(found); isFlatpak(found) {
 			return "", m.noFlatpak(found)
@@ -66,7 +77,7 @@ func (m machine) find(configured string) (string, error) {
 	case flatpak != "":
 		return "", m.noFlatpak(flatpak)
 	}
-	return "", fmt.Errorf("no Chrome, Chromium or Edge was found. %s", m.howToGet())
+	return "", &MissingError{fmt.Errorf("no Chrome, Chromium or Edge was found. %s", m.howToGet())}
 }
 
 func (m machine) candidates() (all []string) {
@@ -135,8 +146,8 @@ func snapName(program string) string {
 func isFlatpak(program string) bool { return strings.Contains(program, "/flatpak/exports/bin/") }
 
 func (m machine) noFlatpak(program string) error {
-	return fmt.Errorf("%s is a Flatpak, whose processes are started by Flatpak's own service, where Gatehouse can neither watch nor end them. %s",
-		path.Base(program), m.howToGet())
+	return &MissingError{fmt.Errorf("%s is a Flatpak, whose processes are started by Flatpak's own service, where Gatehouse can neither watch nor end them. %s",
+		path.Base(program), m.howToGet())}
 }
 
 func (m machine) howToGet() string {
@@ -144,7 +155,7 @@ func (m machine) howToGet() string {
 	if m.system != "linux" {
 		how = "Install Chrome from"
 	}
-	return how + " https://www.google.com/chrome/, or set path under [browser] in gatehouse.toml"
+	return how + " https://www.google.com/chrome/"
 }
 
 // lookPath gives an absolute path, since Chrome is started in another folder.

@@ -136,7 +136,7 @@ func (t *transfer) check(state browser.DownloadProgressState, size int64, asking
 		return err
 	}
 	if asking && ahead > t.download.DiskLimit() {
-		return &files.Refusal{Rule: "limits.disk", Fault: fault.New(fault.Limit,
+		return &files.Refusal{Rule: "limits.disk", Fault: fault.AtLimit("limits.disk",
 			"the download was refused by limits.disk: it ran far past that limit before the person could raise it. Ask them to raise it in the policy")}
 	}
 	switch state {

@@ -50,7 +50,7 @@ func (h *HandOver) typeCode(ctx context.Context, field sight.Element, document t
 	}
 	if err := h.config.TypeInto(ctx, field, code); err != nil {
 		failure := fault.From(err, fault.Invalid)
-		return fault.New(failure.Code, "%s", h.config.Secrets.Mask(failure.Message))
+		return failure.Reworded("%s", h.config.Secrets.Mask(failure.Message))
 	}
 	return nil
 }

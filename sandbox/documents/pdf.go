@@ -39,7 +39,7 @@ type pdfFile struct {
 
 func pdfText(ctx context.Context, data []byte, memory int64) ([]byte, error) {
 	if memory < interpreterMemory {
-		return nil, fault.New(fault.Limit, "reading a PDF takes %dMiB of memory; ask the person to raise limits.memory", interpreterMemory>>20)
+		return nil, fault.AtLimit("limits.memory", "reading a PDF takes %dMiB of memory; ask the person to raise limits.memory", interpreterMemory>>20)
 	}
 	file, err := openPDF(ctx, wazero.NewRuntimeConfigInterpreter(), data)
 	if err == nil && file.pages > fewPages && memory >= compilerMemory+3*int64(len(data)) {

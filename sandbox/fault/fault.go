@@ -48,6 +48,14 @@ func (c Code) Refusal() bool {
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+
+	// The rest is for the core, which adds to a message, and must not have to read one.
+
+	// Key is the policy's key for the limit that was reached, such as "limits.memory",
+	// unless the message says already whose figure that is.
+	Key string `json:"-"`
+	// TellsOfWrite is set if the message warns that a write has arrived, or may have.
+	TellsOfWrite bool `json:"-"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
@@ -55,6 +63,18 @@ func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 // New returns an Error with a formatted message.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// AtLimit returns the Error of having reached the limit that the policy's key sets.
+func AtLimit(key, format string, args ...any) *Error {
+	return &Error{Code: Limit, Key: key, Message: fmt.Sprintf(format, args...)}
+}
+
+// Reworded returns the same failure with another message.
+func (e *Error) Reworded(format string, args ...any) *Error {
+	same := *e
+	same.Message = fmt.Sprintf(format, args...)
+	return &same
 }
 
 // From returns the Error in err's chain. Any other error gets the fallback code.

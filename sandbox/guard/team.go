@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 
 	"gatehouse/policies"
@@ -64,14 +65,11 @@ func (q *CostQuestion) teamRoom(team *policies.Team) policies.Money {
 // NameTeam adds, to the refusal at a limit whose figure is the team's, that it is. What
 // enforces such a limit, as a script's worker does, knows only its key and its figure.
 func (g *Guard) NameTeam(refusal *fault.Error) *fault.Error {
-	if refusal == nil || refusal.Code != fault.Limit {
+	if refusal == nil || refusal.Code != fault.Limit || !slices.Contains(g.Rules().TeamsFigures(), refusal.Key) {
 		return refusal
 	}
-	for _, key := range g.Rules().TeamsFigures() {
-		if strings.Contains(refusal.Message, key) && !strings.Contains(refusal.Message, policies.TeamPrefix+key) {
-			return fault.New(fault.Limit, "%s. That limit is the team's (%s), so only its administrator can raise it",
-				strings.TrimSuffix(refusal.Message, "."), policies.TeamPrefix+key)
-		}
-	}
-	return refusal
+	named := refusal.Reworded("%s. That limit is the team's (%s), so only its administrator can raise it",
+		strings.TrimSuffix(refusal.Message, "."), policies.TeamPrefix+refusal.Key)
+	named.Key = ""
+	return named
 }

@@ -90,7 +90,7 @@ func TestAYesTakesNoDataWhereTheTeamHasRefusedItMeanwhile(t *testing.T) {
 func TestOnlyALimitThatIsTheTeamsIsNamedSo(t *testing.T) {
 	r := newRig(t, "[limits]\ntabs = 2\nmemory = '256MiB'", guard.Allow)
 	r.join(t, "[limits]\ntabs = 3\nmemory = '128MiB'")
-	own, theirs := fault.New(fault.Limit, "past limits.tabs"), r.NameTeam(fault.New(fault.Limit, "past limits.memory"))
+	own, theirs := fault.AtLimit("limits.tabs", "too many tabs for limits.memory.example"), r.NameTeam(fault.AtLimit("limits.memory", "too much"))
 	if r.NameTeam(own) != own || !strings.Contains(theirs.Message, "the team's (team.limits.memory)") || r.NameTeam(theirs) != theirs {
 		t.Errorf("the member's gives %v, and the team's %v", r.NameTeam(own), r.NameTeam(theirs))
 	}

@@ -159,7 +159,8 @@ func (r *run) respond(runCtx context.Context, id uint32, size int64, a answer) {
 	kind := wire.KindAnswer
 	if a.failure != nil {
 		r.refusals[a.failure.Code] = true
-		kind, a.message = wire.KindRefusal, &wire.Failure{Code: string(a.failure.Code), Message: a.failure.Message}
+		r.toldOfWrite = r.toldOfWrite || a.failure.TellsOfWrite
+		kind, a.message = wire.KindRefusal, wire.FailureOf(a.failure)
 	}
 	r.mu.Unlock()
 	if runCtx.Err() == nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/wire"
@@ -62,11 +61,12 @@ func outputOf(w *process) (wire.Parcel, error) {
 		return wire.Parcel{}, malformed("neither a job's output nor its failure")
 	}
 	// A job decides nothing, so it is not believed if it says "denied" or the like.
-	code := fault.Code(failure.Code)
-	if code != fault.Limit {
-		code = fault.Invalid
+	believed := failure.Fault()
+	if believed.Code != fault.Limit {
+		believed.Code = fault.Invalid
 	}
-	return wire.Parcel{}, &fault.Error{Code: code, Message: strings.ToValidUTF8(failure.Message, "\uFFFD")}
+	believed.TellsOfWrite = false
+	return wire.Parcel{}, believed
 }
 
 func parcelIn(frame wire.Frame) (parcel wire.Parcel, err error) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,14 +15,17 @@ import (
 	"testing"
 	"time"
 
+	"gatehouse/sandbox/fault"
 	"gatehouse/sandbox/isolate/wire"
 )
 
 // The test binary plays these workers when it is started under their names.
 var fakeWorkers = map[string]func(){
-	"liar":     liar,
-	"newer":    func() { greetWith(wire.KindHello, &wire.Hello{Version: wire.Version + 1}) },
-	"loose":    func() { greetWith(wire.KindHello, &wire.Hello{Version: wire.Version, Problem: "no seccomp"}) },
+	"liar":  liar,
+	"newer": func() { greetWith(wire.KindHello, &wire.Hello{Version: wire.Version + 1}) },
+	"loose": func() {
+		greetWith(wire.KindHello, &wire.Hello{Version: wire.Version, Problem: "no seccomp", NoSeccomp: true})
+	},
 	"stranger": func() { greetWith(wire.KindDone, &wire.Data{Bytes: []byte("1")}) },
 }
 
@@ -159,6 +163,11 @@ func TestLyingWorker(t *testing.T) {
 		}
 	}
 
+	claim := frame(wire.KindFail, 0, &wire.Failure{Code: "limit", Key: "limits.memory", TellsOfWrite: true})
+	if _, err := g.Run(t.Context(), Script{Name: claim}, roomy, new(silent)); *fault.From(err, "") != (fault.Error{Code: fault.Limit, Key: "limits.memory"}) {
+		t.Errorf("a warning that nobody gave became %#v", err)
+	}
+
 	overlong := frame(wire.KindFail, 0, &wire.Failure{Message: long(wire.MaxFailure + 1)})
 	expect(t, "an overlong error", Result{}, g.Check(t.Context(), Script{Code: overlong}, roomy), ended+": an overlong error")
 	expect(t, "a call from a check", Result{}, g.Check(t.Context(), Script{Code: fetches(1, 0)}, roomy), ended+": a call, where none...")
@@ -176,5 +185,8 @@ func TestWorkerThatGreetsWronglyGetsNoScript(t *testing.T) {
 	for name, want := range map[string]string{"newer": "restart Gatehouse", "loose": "no seccomp", "stranger": "reinstall Gatehouse"} {
 		result, err := fakeGroup(t, name).Run(t.Context(), Script{Code: "return 1"}, roomy, new(echo))
 		expect(t, name, result, err, "script_error: could not start..."+want)
+		if errors.As(err, new(NoSeccompError)) != (name == "loose") {
+			t.Errorf("%s: the error is a %T", name, err)
+		}
 	}
 }

@@ -67,6 +67,12 @@ func (p *Pool) start() *process {
 	return w
 }
 
+// NoSeccompError is the failure of a worker to start because the kernel cannot confine it.
+type NoSeccompError struct{ failure *fault.Error }
+
+func (e NoSeccompError) Error() string { return e.failure.Error() }
+func (e NoSeccompError) Unwrap() error { return e.failure }
+
 // take hands over a worker that has never run a script.
 func (p *Pool) take(ctx context.Context) (*process, error) {
 	p.mu.Lock()
@@ -86,7 +92,9 @@ func (p *Pool) take(ctx context.Context) (*process, error) {
 	case <-w.ready:
 		return w, nil
 	case <-w.exited:
-		w.end()
+		if w.end(); w.noSeccomp {
+			return nil, NoSeccompError{fault.Interrupted(w.ctx)}
+		}
 		return nil, fault.Interrupted(w.ctx)
 	case <-ctx.Done():
 		w.end()

@@ -39,6 +39,7 @@ type process struct {
 	child        *confine.Child
 	confinement  []string
 	addressSpace int64
+	noSeccomp    bool
 
 	memory int64 // set by adopt
 
@@ -134,6 +135,7 @@ func (w *process) greet() error {
 	case hello.Version != wire.Version:
 		return fmt.Errorf("it speaks version %d and this core version %d; restart Gatehouse", hello.Version, wire.Version)
 	case hello.Problem != "":
+		w.noSeccomp = hello.NoSeccomp
 		return errors.New(hello.Problem)
 	}
 	w.confinement, w.addressSpace = strings.Split(hello.Confinement, "\n"), hello.AddressSpace

@@ -26,10 +26,11 @@ type run struct {
 	writing  sync.Mutex
 	filing   sync.Mutex // held from the start of a file call until its answer is sent
 
-	mu        sync.Mutex
-	calls     map[uint32]context.CancelFunc
-	callBytes int64
-	refusals  map[fault.Code]bool // the codes that the host has given
+	mu          sync.Mutex
+	calls       map[uint32]context.CancelFunc
+	callBytes   int64
+	refusals    map[fault.Code]bool // the codes that the host has given
+	toldOfWrite bool                // one of its refusals has
 }
 
 func newRun(w *process, limits Limits, host Host) *run {
@@ -119,7 +120,7 @@ func resultIn(frame wire.Frame) (json.RawMessage, error) {
 	return result.Bytes, nil
 }
 
-// failureIn believes a code such as "denied" only if the host gave it during this run.
+// failureIn believes a code such as "denied", or a warning of a write, only if the host gave it during this run.
 func (r *run) failureIn(frame wire.Frame) error {
 	var failure wire.Failure
 	if err := frame.Decode(&failure); err != nil {
@@ -130,11 +131,12 @@ func (r *run) failureIn(frame wire.Frame) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	code := fault.Code(failure.Code)
-	if code != fault.Limit && !r.refusals[code] {
-		code = fault.ScriptError
+	believed := failure.Fault()
+	if believed.Code != fault.Limit && !r.refusals[believed.Code] {
+		believed.Code = fault.ScriptError
 	}
-	return &fault.Error{Code: code, Message: strings.ToValidUTF8(failure.Message, "\uFFFD")}
+	believed.TellsOfWrite = believed.TellsOfWrite && r.toldOfWrite
+	return believed
 }
 
 func (r *run) log(frame wire.Frame) error {

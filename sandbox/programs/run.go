@@ -53,7 +53,7 @@ func (r *Runner) Run(ctx context.Context, call Call, input []byte, memory int64)
 	case errors.Is(err, errFlood):
 		return Exit{}, nil, fault.New(fault.Limit, "the program wrote more than %dMiB to stdout or stderr; give it less at a time", maxOutput>>20)
 	case space.refused && (err != nil || exit.Code != 0):
-		return Exit{}, nil, fault.New(fault.Limit, "the program needed more than %dMiB of memory (half of limits.memory); give it less at a time", space.most>>20)
+		return Exit{}, nil, fault.AtLimit("limits.memory", "the program needed more than %dMiB of memory (half of limits.memory); give it less at a time", space.most>>20)
 	case err != nil:
 		return Exit{}, nil, fault.New(fault.Invalid, "the program crashed (%s); its stderr: %q", firstLine(err), plain.Clip(string(stderr), 2<<10))
 	}

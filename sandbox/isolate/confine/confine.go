@@ -2,6 +2,11 @@
 // The parent calls Start and holds a Child; the child calls Self before it reads any script.
 package confine
 
+import "errors"
+
+// ErrNoSeccomp is in the error of Self on a Linux that cannot confine a process.
+var ErrNoSeccomp = errors.New("scripts need a kernel with seccomp filters")
+
 // Report says how the calling process is confined.
 type Report struct {
 	Measures     []string

@@ -33,7 +33,7 @@ func Self() (Report, error) {
 		report.Measures = append(report.Measures, fmt.Sprintf("Landlock (ABI %d)", abi))
 	}
 	if err := seccomp.LoadFilter(seccomp.Filter{NoNewPrivs: true, Flag: seccomp.FilterFlagTSync, Policy: policy()}); err != nil {
-		return report, fmt.Errorf("scripts need a kernel with seccomp filters: %w", err)
+		return report, fmt.Errorf("%w: %w", ErrNoSeccomp, err)
 	}
 	report.Measures = append(report.Measures, "seccomp")
 	return report, nil

@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes with any change to a frame, except that a Hello always begins with it.
-const Version = 3
+const Version = 4
 
 // Kind says which message a frame holds.
 type Kind byte

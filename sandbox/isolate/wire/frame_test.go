@@ -11,7 +11,7 @@ import (
 func FuzzDecode(f *testing.F) {
 	header := [][2]string{{"a", "b"}}
 	samples := []Message{
-		&Hello{Version: Version, Confinement: "seccomp"}, &Data{[]byte("1")}, &Failure{"denied", "no"}, &Source{"a", "b"},
+		&Hello{Version: Version, Confinement: "seccomp"}, &Data{[]byte("1")}, &Failure{"limit", "no", "limits.memory", true}, &Source{"a", "b"},
 		&Tool{"a", []byte("{}")}, &Job{Memory: 1, Input: []byte("1")}, &Request{Method: "POST", Header: header, Body: []byte("c")},
 		&Reply{Status: 200, Redirected: true, Header: header, Body: []byte("c")},
 	}

@@ -11,12 +11,12 @@ import (
 
 // OutOfTime is the failure of a script that used up its running time.
 func OutOfTime(limit time.Duration) *fault.Error {
-	return fault.New(fault.Limit, "the script ran for more than %s (limits.script_time); look for an endless loop or a slow regular expression, or split the work", limit)
+	return fault.AtLimit("limits.script_time", "the script ran for more than %s (limits.script_time); look for an endless loop or a slow regular expression, or split the work", limit)
 }
 
 // OutOfMemory is the failure of a script that used up its memory.
 func OutOfMemory(limit int64) *fault.Error {
-	return fault.New(fault.Limit, "the script needed more than %s of memory (limits.memory); hold less at a time", Size(limit))
+	return fault.AtLimit("limits.memory", "the script needed more than %s of memory (limits.memory); hold less at a time", Size(limit))
 }
 
 // TooDeep is the failure of a script that used up its stack.
@@ -42,10 +42,10 @@ func Size(n int64) string {
 
 // JobOutOfTime is OutOfTime for a program, or for the reading of a file.
 func JobOutOfTime(limit time.Duration) *fault.Error {
-	return fault.New(fault.Limit, "the work took more than %s (limits.script_time); give it a smaller input, or ask the person to raise the limit", limit)
+	return fault.AtLimit("limits.script_time", "the work took more than %s (limits.script_time); give it a smaller input, or ask the person to raise the limit", limit)
 }
 
 // JobOutOfMemory is OutOfMemory for a program, or for the reading of a file.
 func JobOutOfMemory(limit int64) *fault.Error {
-	return fault.New(fault.Limit, "the work needed more than %s of memory (limits.memory); give it a smaller input, or ask the person to raise the limit", Size(limit))
+	return fault.AtLimit("limits.memory", "the work needed more than %s of memory (limits.memory); give it a smaller input, or ask the person to raise the limit", Size(limit))
 }

@@ -1,6 +1,11 @@
 package wire
 
-import "math"
+import (
+	"math"
+	"strings"
+
+	"gatehouse/sandbox/fault"
+)
 
 // Bounds that a worker keeps to, and that the core enforces.
 const (
@@ -34,6 +39,7 @@ type Message interface{ fields(*codec) }
 type Hello struct {
 	Version      int64
 	Problem      string // why the worker could not confine itself
+	NoSeccomp    bool   // the problem is the kernel's
 	Confinement  string // the measures in force, one to a line
 	AddressSpace int64  // bytes mapped while idle
 }
@@ -47,6 +53,7 @@ func (m *Hello) fields(c *codec) {
 		return
 	}
 	c.text(&m.Problem)
+	c.flag(&m.NoSeccomp)
 	c.text(&m.Confinement)
 	c.number(&m.AddressSpace)
 }
@@ -61,12 +68,27 @@ type Data struct{ Bytes []byte }
 
 func (m *Data) fields(c *codec) { c.body(&m.Bytes) }
 
-// Failure is a fault's code and message.
-type Failure struct{ Code, Message string }
+// Failure is a fault.Error.
+type Failure struct {
+	Code, Message, Key string
+	TellsOfWrite       bool
+}
+
+// FailureOf readies a fault for the pipe.
+func FailureOf(e *fault.Error) *Failure {
+	return &Failure{string(e.Code), e.Message, e.Key, e.TellsOfWrite}
+}
+
+// Fault is the reverse of FailureOf. It checks nothing but that the message is text.
+func (m *Failure) Fault() *fault.Error {
+	return &fault.Error{Code: fault.Code(m.Code), Message: strings.ToValidUTF8(m.Message, "\uFFFD"), Key: m.Key, TellsOfWrite: m.TellsOfWrite}
+}
 
 func (m *Failure) fields(c *codec) {
 	c.text(&m.Code)
 	c.text(&m.Message)
+	c.text(&m.Key)
+	c.flag(&m.TellsOfWrite)
 }
 
 // Source is a script, or with a name a skill.

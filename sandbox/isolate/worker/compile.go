@@ -146,12 +146,12 @@ func (p *program) locate(failure *fault.Error, stack []goja.StackFrame) *fault.E
 	for _, frame := range stack {
 		if at := frame.Position(); at.Filename == fileName {
 			if line, column := p.original(at.Line, at.Column); line > 0 {
-				return fault.New(failure.Code, "%s (%s)", failure.Message, p.place(line, column))
+				return failure.Reworded("%s (%s)", failure.Message, p.place(line, column))
 			}
 		}
 	}
 	if p.name != "" {
-		return fault.New(failure.Code, "%s (in %s)", failure.Message, p.title())
+		return failure.Reworded("%s (in %s)", failure.Message, p.title())
 	}
 	return failure
 }

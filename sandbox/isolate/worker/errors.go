@@ -60,7 +60,7 @@ func (p *promise) answer(m wire.Message, then func()) func(wire.Frame) {
 			}
 			var failure wire.Failure
 			mustDecode(frame, &failure)
-			p.refuse(&fault.Error{Code: fault.Code(failure.Code), Message: failure.Message})
+			p.refuse(failure.Fault())
 		})
 	}
 }

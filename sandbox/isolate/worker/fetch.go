@@ -36,7 +36,7 @@ func (r *realm) fetch(p *promise, service string, resource, init goja.Value) {
 	c := r.loop.newCall(r, wire.KindFetch, request)
 	switch body := int64(len(request.Body)); {
 	case body > r.loop.job.RequestBytes:
-		p.refuse(fault.New(fault.Limit, "the request's body is larger than %s (limits.bytes_out); send less", wire.Size(r.loop.job.RequestBytes)))
+		p.refuse(fault.AtLimit("limits.bytes_out", "the request's body is larger than %s (limits.bytes_out); send less", wire.Size(r.loop.job.RequestBytes)))
 		return
 	case c.size-body > wire.MaxHead || len(request.Header) > wire.MaxHeaders:
 		p.refuse(fault.New(fault.Limit, "a request may have %d headers, and %s of URL and headers", wire.MaxHeaders, wire.Size(wire.MaxHead)))

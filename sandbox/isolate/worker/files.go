@@ -59,7 +59,7 @@ func (c fileCall) misused(how string) { panic(c.vm.NewTypeError("%s %s", c.usage
 // refuse rejects the call for what is wrong with the file.
 func (c fileCall) refuse(err error) goja.Value {
 	failure := fault.From(err, fault.Invalid)
-	c.promise.refuse(fault.New(failure.Code, "%.200q: %s", c.path, failure.Message))
+	c.promise.refuse(failure.Reworded("%.200q: %s", c.path, failure.Message))
 	return goja.Undefined()
 }
 

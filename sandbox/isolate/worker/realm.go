@@ -110,7 +110,7 @@ func (r *realm) enter(event func()) {
 	case !r.returned() && len(r.timers) > 0:
 	case len(r.unhandled) > 0:
 		failure := r.uncaught(r.firstUnhandled().Result())
-		r.settle(nil, fault.New(failure.Code, "%s; nothing awaited or caught this", failure.Message))
+		r.settle(nil, failure.Reworded("%s; nothing awaited or caught this", failure.Message))
 	case r.returned():
 		r.dropTimers()
 		r.succeed()
@@ -135,7 +135,7 @@ func (r *realm) succeed() {
 	err := r.try(func() { value = js.Must(builtins.Stringify(r.vm, r.main.Result())) })
 	if exception, ok := err.(*goja.Exception); ok { //nolint:errorlint // goja does not wrap it
 		failure := r.uncaught(exception.Value())
-		r.settle(nil, fault.New(failure.Code, "the result of %s cannot be written as JSON: %s", r.script.title(), failure.Message))
+		r.settle(nil, failure.Reworded("the result of %s cannot be written as JSON: %s", r.script.title(), failure.Message))
 		return
 	}
 	switch {

@@ -6,6 +6,7 @@ package worker
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -30,7 +31,7 @@ func Serve(in io.Reader, out io.Writer) {
 	p := &pipe{in: bufio.NewReaderSize(in, 16<<10), out: out}
 	report, err := confine.Self()
 	if err != nil {
-		p.send(wire.Encode(wire.KindHello, 0, &wire.Hello{Version: wire.Version, Problem: err.Error()}))
+		p.send(wire.Encode(wire.KindHello, 0, &wire.Hello{Version: wire.Version, Problem: err.Error(), NoSeccomp: errors.Is(err, confine.ErrNoSeccomp)}))
 		os.Exit(1)
 	}
 	measures := append([]string{"separate process", "no inherited environment", "time and memory watchdog"}, report.Measures...)
@@ -80,7 +81,7 @@ func (p *pipe) send(packet wire.Packet) {
 }
 
 func (p *pipe) fail(failure *fault.Error) {
-	p.send(wire.Encode(wire.KindFail, 0, &wire.Failure{Code: string(failure.Code), Message: shorten(failure.Message, wire.MaxFailure)}))
+	p.send(wire.Encode(wire.KindFail, 0, wire.FailureOf(failure.Reworded("%s", shorten(failure.Message, wire.MaxFailure)))))
 }
 
 func (p *pipe) read() wire.Frame {
