@@ -30,14 +30,14 @@ func newApp() fyne.App {
 		lifecycle.SetOnStoppedHookExecuted(nil)
 	}
 	a.Settings().SetTheme(look.Theme(look.System))
-	// Fyne quits with its last window. This one is never shown, and so is never really made.
-	a.NewWindow("")
 	return a
 }
 
 // newDesktop returns the real desktop, with a tray if one is possible.
 func newDesktop(trayPossible bool) shell.Desktop {
 	a := newApp()
+	// Fyne quits with its last window. This one is never shown, and so is never really made.
+	a.NewWindow("")
 	desktop := shell.Desktop{
 		App: a, Notify: func(*fyne.Notification) {}, HearKeys: hearKeys, OnUI: fyne.Do,
 		FreeMemory: freeMemory, Doze: doze, Quit: a.Quit,
