@@ -16,7 +16,7 @@ import (
 )
 
 func main() {
-	bare := app.New()
+	bare := app.NewWithID("app.gatehouse.Bare")
 	open := func() {
 		window := bare.NewWindow("Bare")
 		window.SetContent(container.NewCenter(widget.NewLabel("A bare window")))

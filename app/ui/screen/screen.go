@@ -53,9 +53,6 @@ type Env struct {
 	Notice func(message string)
 }
 
-// rest is the least time between two readings, so that a busy core does not keep a screen drawing.
-const rest = 200 * time.Millisecond
-
 // Follow reads something off the UI thread, at once and after each change in the core or
 // call of again, and shows it on the UI thread if it differs from the last.
 func Follow[T any](env *Env, read func(context.Context) (T, error), show func(T, error)) (again func()) {
@@ -64,18 +61,20 @@ func Follow[T any](env *Env, read func(context.Context) (T, error), show func(T,
 	go func() {
 		defer stop()
 		var last []any
+		var pace pace
 		for {
 			value, err := read(env.Context)
 			if now := []any{value, err}; !reflect.DeepEqual(now, last) {
 				last = now
 				env.Do(func() { show(value, err) })
+				pace.drew(time.Now())
 			}
 			select {
 			case <-env.Context.Done():
 				return
 			case <-asked:
 				continue
-			case <-time.After(rest):
+			case <-time.After(pace.rest):
 			}
 			select {
 			case <-env.Context.Done():
