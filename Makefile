@@ -14,6 +14,10 @@ HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)
 # With Go's own resolver and user look-up, builds with and without cgo compile to the
 # same packages and share them in the build cache, which saves minutes.
 export GOFLAGS := $(GOFLAGS) -tags=netgo,osusergo
+# GCC takes three minutes over OpenGL's bindings, looking for spellings to suggest. Clang takes seconds.
+ifeq ($(origin CC),default)
+tray test lint vet race bench load-race fuzz vulncheck pictures: export CC = $(shell command -v clang || echo gcc)
+endif
 else
 HAS_DISPLAY := $(if $(SSH_CONNECTION),,yes)
 endif
@@ -41,13 +45,20 @@ demo: cli $(DEMO_TRAY)
 	bin/gatehouse$(EXE) demo $$mode $(DEMO_FLAGS)
 
 # GATEHOUSE_TEST_ALL makes a test fail, not skip, when a program that it needs is missing.
+GO_TEST = GATEHOUSE_TEST_ALL=1 go test -vet=off
+# Those with the most locks, of the packages that are quick to compile again for the race detector.
+RACED := ./app/ask ./app/config ./app/team ./sandbox/files ./sandbox/gate ./sandbox/guard ./vault/...
 test: test-tools lint vet
-	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test -timeout 20m $$(scripts/packages.sh pure)
-	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test $$(scripts/packages.sh cgo)
-	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh light)
+	CGO_ENABLED=0 $(GO_TEST) -timeout 20m $$(scripts/packages.sh pure)
+	CGO_ENABLED=1 $(GO_TEST) $$(scripts/packages.sh cgo)
+	CGO_ENABLED=1 $(GO_TEST) -race $(RACED)
 
 test-tools:
-	@scripts/need.sh go tray desktop panel reading keychain node browser postgres minisign
+	@scripts/need.sh go tray clang desktop panel reading keychain node browser postgres minisign
+
+# These two compile every library, which is quicker if the tools collect their garbage less often.
+lint vet: export GOGC := 400
+lint vet: export GOMEMLIMIT := 3GiB
 
 lint: lint-scripts
 	@scripts/need.sh go tray
@@ -66,13 +77,13 @@ vet:
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(VET_OTHER) $$(scripts/packages.sh pure)
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(VET_OTHER) $$(scripts/packages.sh headless)
 
-# The race detector on the packages that `make test` leaves out of it for time.
+# The race detector on every package but e2e, whose programs `make load-race` builds with it.
 race: test-tools
-	GATEHOUSE_TEST_ALL=1 CGO_ENABLED=1 go test -race $$(scripts/packages.sh heavy)
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout 30m $$(go list ./... | grep -v '/e2e$$')
 
 # The long runs, of which `make test` has a quick cut. E2E_FLAGS go to the tests.
 .PHONY: guards scenarios faults load load-race compare fuzz vulncheck
-LONG_RUN = GATEHOUSE_TEST_ALL=1 CGO_ENABLED=0 go test ./e2e -v -count=1 -timeout 2h
+LONG_RUN = CGO_ENABLED=0 $(GO_TEST) ./e2e -v -count=1 -timeout 2h
 
 guards:
 	@scripts/need.sh go browser

@@ -39,6 +39,7 @@ check() {
 		package libgl1-mesa-dri
 		;;
 	tray-*) has cc || program gcc gcc ;;
+	clang-*) if debian; then program clang clang; fi ;; # it only saves time
 	desktop-Linux)
 		program Xvfb xvfb
 		program xdotool xdotool
