@@ -66,7 +66,7 @@ func runFetch(ctx context.Context, env *Env, args fetchArgs) Result {
 	if args.SaveAs != "" {
 		return fetchFile(ctx, env, request, args.SaveAs)
 	}
-	reply, err := env.send(ctx, request)
+	reply, err := env.Gate.Do(ctx, request)
 	if err != nil {
 		return Failure(err)
 	}
@@ -81,7 +81,7 @@ func fetchFile(ctx context.Context, env *Env, request gate.Request, name string)
 		return Failure(err)
 	}
 	request.Sink = download
-	reply, err := env.send(ctx, request)
+	reply, err := env.Gate.Do(ctx, request)
 	switch {
 	case err != nil && download.Begun():
 		download.Abandon(err)

@@ -97,7 +97,7 @@ type scriptHost struct {
 }
 
 func (h scriptHost) Fetch(ctx context.Context, request isolate.Request) (*isolate.Reply, error) {
-	reply, err := h.env.send(ctx, gate.Request{
+	reply, err := h.env.Gate.Do(ctx, gate.Request{
 		Service: request.Service, Method: request.Method, URL: request.URL, Header: request.Header, Body: request.Body, Redirect: request.Redirect,
 		Group: h.together,
 	})

@@ -180,5 +180,5 @@ func (x *exchange) explain(ctx context.Context, err error) error {
 	case x.write && x.outcome.Status == 0:
 		note = ". Nothing was sent"
 	}
-	return x.masker.fault(withNote(err, note))
+	return x.masker.fault(withNote(err, note, x.outcome.Unknown))
 }

@@ -25,7 +25,7 @@ func (m masker) findsIn(data []byte) bool { return !bytes.Equal(m.keys.Mask(data
 
 func (m masker) fault(err error) *fault.Error {
 	known := fault.From(err, fault.Network)
-	return &fault.Error{Code: known.Code, Message: m.text(known.Message)}
+	return known.Reworded("%s", m.text(known.Message))
 }
 
 // header masks values in place, and drops a header whose name holds a secret.

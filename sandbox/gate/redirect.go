@@ -69,7 +69,7 @@ func (x *exchange) locate(location string) (*policies.URL, error) {
 		return nil, fault.New(fault.Network, `%s redirected to a URL that cannot be followed (%v); use redirect "manual" to see it`, x.URL.Origin(), err)
 	}
 	if err := checkURL(target); err != nil {
-		return nil, withNote(err, " (this is the URL that "+x.URL.Origin()+" redirected to)")
+		return nil, withNote(err, " (this is the URL that "+x.URL.Origin()+" redirected to)", false)
 	}
 	return target, nil
 }

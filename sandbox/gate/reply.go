@@ -153,7 +153,7 @@ func tooLarge(limit int64) error {
 	if limit >= int64(policies.MiB) && limit%int64(policies.MiB) == 0 {
 		size = fmt.Sprintf("%d MiB", limit>>20)
 	}
-	return fault.New(fault.Limit, "the reply is larger than limits.response (%s); ask for less at a time, or ask the person to raise that limit", size)
+	return fault.AtLimit("limits.response", "the reply is larger than limits.response (%s); ask for less at a time, or ask the person to raise that limit", size)
 }
 
 // cappedReader fails once more than left bytes have come.

@@ -61,7 +61,7 @@ func (s *Session) Do(ctx context.Context, request Request) (*Reply, error) {
 		}
 		switch {
 		case x.err != nil:
-			return nil, s.masker.fault(withNote(x.err, delivered))
+			return nil, s.masker.fault(withNote(x.err, delivered, delivered != ""))
 		case x.reply != nil:
 			return x.reply, nil
 		}
@@ -76,10 +76,12 @@ func (s *Session) refuse(method, url string, err error) error {
 	return masked
 }
 
-func withNote(err error, note string) error {
+func withNote(err error, note string, ofWrite bool) error {
 	known, ok := errors.AsType[*fault.Error](err)
 	if !ok {
 		known = describe(err)
 	}
-	return &fault.Error{Code: known.Code, Message: known.Message + note}
+	noted := known.Reworded("%s%s", known.Message, note)
+	noted.TellsOfWrite = noted.TellsOfWrite || ofWrite
+	return noted
 }
