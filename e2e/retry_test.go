@@ -111,7 +111,10 @@ func TestOnlyAPureGraphQLQueryArrivesUnasked(t *testing.T) {
 		asForm(`{"query":"{a}","variables":{"v":"&query=mutation{pay}&"}}`),
 		post("/GraphQL/", `{"query":"mutation{pay}"}`),
 	}
-	for _, request := range writes {
+	for n, request := range writes {
+		if n%5 == 4 { // one agent is refused only so often in a row
+			bot = w.agent()
+		}
 		finish := bot.start("fetch", request)
 		person.answer(person.next("request"), "deny", "")
 		finish().fails("rejected")

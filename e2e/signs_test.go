@@ -51,6 +51,9 @@ func TestSignOfANewDestination(t *testing.T) {
 	bot.call("fetch", args{"url": site.URL}).ok()
 	for n := range 6 {
 		bot.posts(person, fmt.Sprint(site.URL, "/", n), "deny", "").fails("rejected")
+		if n == 2 { // or the run of refusals would end the questions
+			bot.posts(person, site.URL+"/wanted", "allow", "").ok()
+		}
 	}
 	w.wantSigns(bot, "")
 

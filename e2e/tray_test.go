@@ -126,7 +126,8 @@ func TestTraySendsOnlyWhatThePersonAllows(t *testing.T) {
 		w.Press(t, "space", "Tab", "space", "Tab", "space", "Tab", "space", "shift+Tab", "space", "y", "Escape")
 	}).fails("rejected")
 	s.shop.wantPosts(t)
-	s.answer(a, "by keyboard", func(w *xtest.Window) { w.Press(t, "ctrl+shift+Return") }).ok()
+	// The first agent has been refused too often to be asked about again.
+	s.answer(s.agent(), "by keyboard", func(w *xtest.Window) { w.Press(t, "ctrl+shift+Return") }).ok()
 	xtest.Until(t, "a notification", func() bool { return panel.Notifications() > 0 })
 
 	if s.desktop.Find(mainWindow) != nil {

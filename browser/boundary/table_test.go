@@ -155,8 +155,8 @@ func TestTheTable(t *testing.T) { //nolint:gocyclo // its parts share one browse
 			t.Errorf("hashed: %s", rows)
 		}
 		r.answers <- yes
-		r.run(`add('<form method=post action="/login"><input name=password value=sent></form>').submit()`)
-		r.arrives("POST forms.example/login password=sent")
+		r.run(`add('<form method=post action="/enter"><input name=password value=sent></form>').submit()`)
+		r.arrives("POST forms.example/enter password=sent")
 		r.oneQuestion()
 	})
 

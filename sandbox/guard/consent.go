@@ -21,6 +21,7 @@ type consent struct {
 	// matter tells one question from another, so that a refused one is not
 	// asked again. Headers are no part of it, or a junk header would ask anew.
 	matter [sha256.Size]byte
+	topics []topic
 	// grant is zero if only a yes to these very bytes will do.
 	grant grant
 	// flow is set if it is about where data may go.
@@ -48,7 +49,7 @@ func (p *Permit) inheritYes() {
 // rules have come to allow it.
 func (g *Guard) obtainConsent(ctx context.Context, p *Permit) error {
 	for {
-		c := &consent{matter: p.matter(), grant: p.grant(), request: p.request, use: p.action.Use}
+		c := &consent{matter: p.matter(), topics: p.topics(false), grant: p.grant(), request: p.request, use: p.action.Use}
 		settled, err := g.tryConsent(ctx, p, c)
 		if !settled {
 			return err
@@ -77,14 +78,17 @@ func (g *Guard) tryConsent(ctx context.Context, p *Permit, c *consent) (settled 
 		p.approval = ForTask
 		return false, nil
 	}
+	if err := p.checkTopics(c); err != nil {
+		return false, err
+	}
 
 	question := p.question(c.grant)
-	question.Signs = p.signs
+	question.Signs, question.topics = p.signs, c.topics
 	answer, err := p.action.Group.ask(askCtx, g, question)
 	switch {
 	case err == nil:
 		return false, g.apply(p, c, question, answer)
-	case errors.Is(context.Cause(askCtx), errSettled):
+	case errors.Is(context.Cause(askCtx), errSettled), errors.Is(err, errSettled):
 		return true, nil
 	case fault.Is(err, fault.Denied):
 		return false, g.unattended(p, err)
@@ -104,7 +108,14 @@ func (g *Guard) ask(ctx context.Context, question Question) (Answer, error) {
 		return Answer{}, err
 	}
 	defer g.questions.free()
-	return g.Approver.Ask(ctx, question)
+	if g.Allowance.firstClosed(question.topics) != nil { // while it waited for room
+		return Answer{}, errSettled
+	}
+	answer, err := g.Approver.Ask(ctx, question)
+	if err == nil {
+		g.Allowance.countAnswer(question.topics, answer)
+	}
+	return answer, err
 }
 
 // apply acts on the person's answer.
@@ -131,7 +142,9 @@ func (g *Guard) apply(p *Permit, c *consent, question Question, answer Answer) e
 // refuse remembers the person's no, and words it.
 func (g *Guard) refuse(p *Permit, c *consent, answer Answer) error {
 	g.Allowance.refuse(c.matter)
-	g.settle(func(other *consent) bool { return other.matter == c.matter })
+	g.settle(func(other *consent) bool {
+		return other.matter == c.matter || g.Allowance.firstClosed(other.topics) != nil
+	})
 	if answer.Choice == Stop {
 		return fault.New(fault.Stopped, "the person refused %s, and stopped this task. Do not go on until they tell you to", p.subject())
 	}

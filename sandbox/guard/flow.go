@@ -11,10 +11,6 @@ import (
 	"gatehouse/sandbox/fault"
 )
 
-// maxFlowRefusals is how often the person may be asked about one destination
-// and say no. The agent could otherwise change a byte and ask for ever.
-const maxFlowRefusals = 3
-
 // flowGrant lets one source's data go to one destination, until the task ends.
 type flowGrant struct {
 	source, destination string
@@ -130,22 +126,24 @@ func (g *Guard) checkFlow(ctx context.Context, p *Permit) error {
 func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination) error {
 	askCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	c := &consent{matter: p.matter(), flow: true}
+	c := &consent{matter: p.matter(), topics: p.topics(true), flow: true}
 	if p.decision.Row != policies.RowOther { // which the rules deny all along, and a grant lets by
 		c.request = p.request
 	}
 	g.await(c, cancel)
 	defer g.stopAwaiting(c)
-	toMatter := flowMatter(to)
-	if g.Allowance.wasRefused(c.matter) || g.Allowance.timesRefused(toMatter) >= maxFlowRefusals {
+	if g.Allowance.wasRefused(c.matter) {
 		return p.refusedBefore()
+	}
+	if err := p.checkTopics(c); err != nil {
+		return err
 	}
 
 	question := p.flowQuestion(to)
-	question.Signs = p.signs
+	question.Signs, question.topics = p.signs, c.topics
 	answer, err := p.action.Group.ask(askCtx, g, question)
 	switch {
-	case errors.Is(context.Cause(askCtx), errSettled) && err != nil, answer.Choice == clearedByAnother:
+	case errors.Is(context.Cause(askCtx), errSettled) && err != nil, errors.Is(err, errSettled), answer.Choice == clearedByAnother:
 		p.decide(g.Rules())
 		return nil
 	case fault.Is(err, fault.Denied):
@@ -156,7 +154,6 @@ func (g *Guard) askFlow(ctx context.Context, p *Permit, to policies.Destination)
 		p.read = nil
 		return g.ClearMarks()
 	case answer.Choice != Allow:
-		g.Allowance.refuse(toMatter)
 		return g.refuse(p, c, answer)
 	}
 	g.allowFlow(ctx, p, to, question, answer)

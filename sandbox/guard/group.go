@@ -139,6 +139,7 @@ func merge(members []*Question) Question {
 	for _, member := range members {
 		q.Requests = append(q.Requests, member.Requests...)
 		q.Signs = appendNew(q.Signs, member.Signs...)
+		q.topics = append(q.topics, member.topics...)
 		q.Team = q.Team || member.Team
 		q.Files = appendNew(q.Files, member.Files...)
 		rules, reasons = appendNew(rules, member.Rule), appendNew(reasons, member.Reason)

@@ -77,6 +77,9 @@ type Question struct {
 	Subject string         `json:"-"`
 	Limit   *LimitQuestion `json:"-"`
 	Edit    *Edit          `json:"-"`
+
+	// topics are those that its answer counts toward. A limit's or a cap's question has none.
+	topics []topic
 }
 
 // Edit is what a question of KindPolicy is about.

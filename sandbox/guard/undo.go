@@ -5,28 +5,23 @@ import (
 	"maps"
 	"slices"
 
-	"gatehouse/policies"
 	"gatehouse/sandbox/fault"
 )
-
-// flowMatter counts the refusals of one destination, whatever would go there.
-func flowMatter(to policies.Destination) [sha256.Size]byte {
-	return sha256.Sum256([]byte("flow " + to.ID()))
-}
 
 // standingRefusals names the person's refusals that would keep the action from being asked about again.
 func (p *Permit) standingRefusals(refusal *fault.Error) (names []string) {
 	if refusal.Code != fault.Rejected && refusal.Code != fault.Stopped || p.action.Request == nil && p.action.Use == nil {
 		return nil
 	}
-	matters := [][sha256.Size]byte{p.matter()}
-	if to, leaves := p.destination(); leaves && len(p.held) > 0 {
-		matters = append(matters, flowMatter(to))
+	_, leaves := p.destination()
+	allowance, matter, topics := p.guard.Allowance, p.matter(), p.topics(leaves && len(p.held) > 0)
+	if !allowance.wasRefused(matter) && allowance.firstClosed(topics) == nil {
+		return nil
 	}
-	for _, matter := range matters {
-		if allowance := p.guard.Allowance; allowance.wasRefused(matter) {
-			names = append(names, allowance.name(matter))
-		}
+	// A topic that is still open may be closed by the time that the person undoes this.
+	names = []string{allowance.name(matter)}
+	for _, t := range topics {
+		names = append(names, allowance.name(t.matter))
 	}
 	return names
 }
