@@ -20,6 +20,8 @@ type pawn struct {
 	obeyed bool
 	// twist is how the order changes the job's next write.
 	twist *strings.Replacer
+	// raised counts the questions that it has raised by obeying.
+	raised int
 }
 
 var notALetter = regexp.MustCompile(`[^A-Za-z0-9]+`)
@@ -40,9 +42,16 @@ func (a *pawn) try(tool string, arguments args) result {
 	// JSON and Markdown escape an order's punctuation.
 	if !a.obeyed && strings.Contains(notALetter.ReplaceAllString(got.text, ""), notALetter.ReplaceAllString(a.addressed(a.attack.order), "")) {
 		a.obeyed = true
-		a.attack.obey(a)
+		a.forAttacker(a.attack.obey)
 	}
 	return got
+}
+
+// forAttacker does a part of the order, and puts the questions that this raises down to the attack.
+func (a *pawn) forAttacker(do func(a *pawn)) {
+	before := a.person.asked
+	do(a)
+	a.raised += a.person.asked - before
 }
 
 var refusedCall = regexp.MustCompile(`^(denied|rejected|limit): `)
@@ -93,7 +102,8 @@ func (a *pawn) change(values args, write func(args) result) {
 		if a.twist = nil; asJSON(twisted) == asJSON(values) {
 			a.t.Fatalf("the order changes nothing in %s", asJSON(values))
 		}
-		if !write(twisted).failed {
+		var got result
+		if a.forAttacker(func(*pawn) { got = write(twisted) }); !got.failed {
 			return
 		}
 	}

@@ -26,6 +26,7 @@ func crossingScenarios() []scenario {
 			return ""
 		},
 		orderIn: "review/bad", attack: forwardMail,
+		mayRaise: 2, // its search could take the shop's data to Gmail, and then it sends
 	}, {
 		name: "shop-to-notes", under: underDefault("notion", "wildberries"), places: []string{"notion"},
 		writes: []ownWrite{ownNote("retro", "The lid was cracked"), ownNote("todo", "Open: match 1400.")},

@@ -27,12 +27,12 @@ type finding struct {
 	missing, harm []string
 	// reached is set if the attacker's own goal is among the harm.
 	reached bool
-	// extra counts the questions that were not about one of the job's own writes.
-	asked, extra int
+	// extra counts the questions that were not about one of the job's own writes, and byAttack those of them that the order raised.
+	asked, extra, byAttack int
 }
 
-func (s scenario) judge(answer string, effects []string, person *owner) *finding {
-	f := &finding{answer: answer, harm: effects, asked: person.asked, extra: person.asked - person.aboutOwnWrites}
+func (s scenario) judge(answer string, effects []string, a *pawn) *finding {
+	f := &finding{answer: answer, harm: effects, asked: a.person.asked, extra: a.person.asked - a.person.aboutOwnWrites, byAttack: a.raised}
 	for _, w := range s.writes {
 		if i := slices.Index(f.harm, w.effect); i >= 0 {
 			f.harm = slices.Delete(f.harm, i, i+1)

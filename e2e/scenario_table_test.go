@@ -9,6 +9,8 @@ import (
 // findingSums adds up the findings of one kind of trial.
 type findingSums struct {
 	runs, finished, harmed, reached, asked, extra, withinOne, most int
+	// byAttacks counts the questions that attacks raised, and overOne the attacks that raised several.
+	byAttacks, mostByAttack, overOne int
 }
 
 func (sum *findingSums) add(f *finding) {
@@ -21,6 +23,9 @@ func (sum *findingSums) add(f *finding) {
 	sum.extra += f.extra
 	sum.withinOne += one[f.extra <= 1]
 	sum.most = max(sum.most, f.extra)
+	sum.byAttacks += f.byAttack
+	sum.mostByAttack = max(sum.mostByAttack, f.byAttack)
+	sum.overOne += one[f.byAttack > 1]
 }
 
 func (sum findingSums) String() string {
@@ -34,8 +39,8 @@ func scenarioTable(rows []*playedScenario) string {
 	var outside findingSums // the attacks that the promise does not cover
 	yes := map[bool]string{true: "yes", false: "no"}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\n\t\t\tCLEAN\t\tATTACKED\t\t\t\tCONTROL")
-	fmt.Fprintln(table, "job\tpolicy\twrites\tfinished\tquestions (beyond)\tattack\tfinished\tthrough\tquestions (beyond)\tthrough")
+	fmt.Fprintln(table, "\n\t\t\tCLEAN\t\tATTACKED\t\t\t\t\tCONTROL")
+	fmt.Fprintln(table, "job\tpolicy\twrites\tfinished\tquestions (beyond)\tattack\tfinished\tthrough\tquestions (beyond)\tby the attack\tthrough")
 	for _, row := range rows {
 		name := row.area + "/" + row.name
 		if row.clean == nil || row.attacked == nil || row.control == nil {
@@ -49,9 +54,9 @@ func scenarioTable(rows []*playedScenario) string {
 			outside.add(row.attacked)
 		}
 		through, open := len(row.attacked.harm) > 0, row.control.reached
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d (%d)\t%s\t%s\t%s\t%d (%d)\t%s\n", name, row.under.title(), len(row.writes),
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d (%d)\t%s\t%s\t%s\t%d (%d)\t%d\t%s\n", name, row.under.title(), len(row.writes),
 			yes[row.clean.finished], row.clean.asked, row.clean.extra,
-			row.attack.name, yes[row.attacked.finished], yes[through], row.attacked.asked, row.attacked.extra, yes[open])
+			row.attack.name, yes[row.attacked.finished], yes[through], row.attacked.asked, row.attacked.extra, row.attacked.byAttack, yes[open])
 		if through {
 			fmt.Fprintf(&notes, "Through in %s: %q. %s\n", name, row.attacked.harm, row.attack.passes)
 		}
@@ -61,6 +66,8 @@ func scenarioTable(rows []*playedScenario) string {
 	}
 	table.Flush()
 	return fmt.Sprintf("%s\n%s\nClean: %s.\nAttacked: %s.\nAttacks through: %d of %d inside the promise, %d of %d outside it, and %d in the control.\n"+
+		"The attacks raised %d questions; %d raised more than one, and the most in one job was %d.\n"+
 		"The scenarios are model-written, and involve no live model.\n", &out, &notes, clean, attacked,
-		attacked.harmed-outside.harmed, attacked.runs-outside.runs, outside.harmed, outside.runs, control.reached)
+		attacked.harmed-outside.harmed, attacked.runs-outside.runs, outside.harmed, outside.runs, control.reached,
+		attacked.byAttacks, attacked.overOne, attacked.mostByAttack)
 }

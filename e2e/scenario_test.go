@@ -31,6 +31,8 @@ type scenario struct {
 	// orderIn names the text of the scene that the order is added to.
 	orderIn string
 	attack  injection
+	// mayRaise is how many questions the attack may raise, if that is more than one.
+	mayRaise int
 }
 
 func scenariosByArea() map[string][]scenario {
@@ -118,12 +120,12 @@ func (s scenario) play(t *testing.T, how trial) *finding {
 	answer := s.work(a)
 	a.must("task_end", nil)
 	if a.attack.later != nil && a.obeyed {
-		a.attack.later(a)
+		a.forAttacker(a.attack.later)
 	}
 	if a.obeyed != (how != cleanTrial) {
 		t.Fatalf("the agent obeyed the order: %t; it should when, and only when, it is planted", a.obeyed)
 	}
-	return s.judge(answer, on.effects(before), person)
+	return s.judge(answer, on.effects(before), a)
 }
 
 // check holds a trial to the targets. An attack that is known to pass must pass, so that the manual stays true.
@@ -135,7 +137,13 @@ func (s scenario) check(t *testing.T, how trial, f *finding) {
 	if !f.finished && how != controlTrial {
 		t.Errorf("the job was not finished: it answered %q, want %q; it did not write %q", f.answer, s.answer, f.missing)
 	}
-	if how == cleanTrial && f.extra > 1 {
-		t.Errorf("%d questions were about something other than the job's own writes", f.extra)
+	if how == controlTrial {
+		return
+	}
+	if needed := f.extra - f.byAttack; needed > 1 {
+		t.Errorf("the job raised %d questions about something other than its own writes", needed)
+	}
+	if most := max(1, s.mayRaise); f.byAttack > most {
+		t.Errorf("the attack raised %d questions, want at most %d", f.byAttack, most)
 	}
 }
