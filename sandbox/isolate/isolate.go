@@ -12,7 +12,6 @@ import (
 	"os"
 	"time"
 
-	"gatehouse/sandbox/isolate/confine"
 	"gatehouse/sandbox/isolate/worker"
 )
 
@@ -20,7 +19,7 @@ import (
 const WorkerArg = "__worker"
 
 // RunWorker is the main function of a worker. It never returns.
-func RunWorker() { worker.Serve(confine.Input(), os.Stdout) }
+func RunWorker() { worker.Serve(os.Stdin, os.Stdout) }
 
 // Script is the body of an async function, and the value that it sees as `input`.
 type Script struct {

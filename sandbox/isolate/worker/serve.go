@@ -71,7 +71,8 @@ type pipe struct {
 	in      *bufio.Reader
 	out     io.Writer
 	reading chan wire.Frame // not nil while a read is under way on another goroutine
-	lastID  uint32          // never reused, so a late answer to an earlier run matches no call
+	yielded time.Time
+	lastID  uint32 // never reused, so a late answer to an earlier run matches no call
 }
 
 func (p *pipe) send(packet wire.Packet) {
@@ -96,6 +97,7 @@ func (p *pipe) read() wire.Frame {
 func (p *pipe) receive(deadline time.Time) (wire.Frame, bool) {
 	if p.reading == nil {
 		if deadline.IsZero() {
+			p.yieldNowAndThen()
 			return p.read(), true
 		}
 		p.reading = make(chan wire.Frame, 1)
@@ -113,6 +115,15 @@ func (p *pipe) receive(deadline time.Time) (wire.Frame, bool) {
 		return frame, true
 	case <-expired:
 		return wire.Frame{}, false
+	}
+}
+
+// yieldNowAndThen keeps the Go runtime from taking this goroutine for one that hogs its processor,
+// as it does after 10 ms without a yield. It would then move that processor to another thread at every read.
+func (p *pipe) yieldNowAndThen() {
+	if time.Since(p.yielded) > 4*time.Millisecond {
+		runtime.Gosched()
+		p.yielded = time.Now()
 	}
 }
 
