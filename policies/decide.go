@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -267,12 +268,12 @@ func (r *Rules) checkAddress(u *URL, d Decision) Decision {
 	return refused
 }
 
-var plainOrigin = regexp.MustCompile(`^https?://([a-z0-9.-]{1,64}|\[::1\])(:[0-9]+)?$`)
+var plainOrigin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://([a-z0-9.-]{1,64}|\[::1\])(:[0-9]+)?$`) })
 
 // localAppAdvice is a command that a person may paste, so it takes no origin that a shell could act on.
 func localAppAdvice(u *URL) string {
 	origin := u.origin
-	if !u.isLoopback() || !plainOrigin.MatchString(origin) {
+	if !u.isLoopback() || !plainOrigin().MatchString(origin) {
 		return ""
 	}
 	if strings.Contains(origin, "[") {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -18,7 +19,7 @@ var defaultPolicy []byte
 var (
 	mediaTypeSyntax = regexp.MustCompile(`^(\*/\*|[a-z0-9][\w.+-]*/(\*|[a-z0-9][\w.+-]*))$`)
 	sha256Syntax    = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	wordSyntax      = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+	wordSyntax      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`) })
 	toolSyntax      = regexp.MustCompile(`^[\w*-]+$`)
 )
 
@@ -121,7 +122,7 @@ func readServiceAccess(t *table) ServiceAccess {
 
 func readShareWith(t *table) (destinations []string) {
 	list(t, "share_with", "destination", &destinations, func(text string) (string, error) {
-		if wordSyntax.MatchString(text) {
+		if wordSyntax().MatchString(text) {
 			return text, nil // a service
 		}
 		p, err := parsePattern(text, noMethods)
@@ -146,7 +147,7 @@ func (b *Browser) read(t *table) {
 }
 
 func (d *Downloads) read(t *table) {
-	extension := matching(wordSyntax, `write a file name's ending, such as "pdf"`)
+	extension := matching(wordSyntax(), `write a file name's ending, such as "pdf"`)
 	list(t, "types", "type", &d.Types, func(text string) (string, error) { return extension(strings.TrimPrefix(text, ".")) })
 	t.size("max_size", &d.MaxSize, 1)
 	t.texts("scan", &d.Scan)

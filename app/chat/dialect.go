@@ -3,6 +3,7 @@ package chat
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -29,7 +30,7 @@ var (
 		syntax.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	))).Parser()
 
-	tooDeep  = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){32}`)
+	tooDeep  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){32}`) })
 	language = regexp.MustCompile(`^[\w+#-]{0,16}$`)
 )
 
@@ -46,7 +47,7 @@ func tame(answer string) bool {
 		for _, mark := range "*_[<`" {
 			marks += strings.Count(line, string(mark))
 		}
-		if marks > maxMarks || tooDeep.MatchString(line) {
+		if marks > maxMarks || tooDeep().MatchString(line) {
 			return false
 		}
 	}

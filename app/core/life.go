@@ -125,17 +125,18 @@ func (c *Core) closeWhen(ctx context.Context, quiet func(task.Load) bool) {
 	c.Close()
 }
 
-// waitFor returns when the condition holds, ctx has ended or the core has closed.
-func (c *Core) waitFor(ctx context.Context, condition func() bool) {
+// waitFor reports whether the condition came to hold before ctx ended or the core closed.
+func (c *Core) waitFor(ctx context.Context, condition func() bool) bool {
 	changed, stop := c.watchers.add()
 	defer stop()
 	for !condition() {
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			return
+			return false
 		case <-c.done:
-			return
+			return false
 		}
 	}
+	return true
 }

@@ -37,12 +37,12 @@ const (
 // ErrNotFound means that no login has that name.
 var ErrNotFound = errors.New("no such login is saved")
 
-var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`) })
 
 // CheckName makes sure that a name is the same file on every system, and can
 // stand in [logins.NAME] as it is.
 func CheckName(name string) error {
-	if !namePattern.MatchString(name) {
+	if !namePattern().MatchString(name) {
 		return fmt.Errorf("%.80q cannot name a login: use up to 64 of a-z, 0-9, '-' and '_', starting with a letter or digit", name)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"gatehouse/internal/say"
 	"gatehouse/policies"
@@ -15,7 +16,7 @@ var (
 	plainHost = regexp.MustCompile(`^([a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:]+)$`)
 	// One label, or an ending that is kept for private use.
 	localName = regexp.MustCompile(`^[^.]+$|\.(localhost|test|local|internal|home\.arpa)$`)
-	loginName = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
+	loginName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9_-]{1,64}$`) })
 	notInName = regexp.MustCompile(`[^a-z0-9_-]+`)
 )
 
@@ -51,7 +52,7 @@ func (t Template) readSite(o Options) (site, error) {
 	if _, numeric := u.Addr(); !numeric && !s.Local && u.Site() == u.Origin() {
 		s.WWW = strings.Replace(s.Origin, "://", "://www.", 1)
 	}
-	if !loginName.MatchString(s.Login) {
+	if !loginName().MatchString(s.Login) {
 		s.Login = fmt.Sprintf("%.64s", strings.Trim(notInName.ReplaceAllString(s.Host, "-"), "-"))
 	}
 	return s, nil

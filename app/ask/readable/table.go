@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/width"
 )
@@ -23,7 +24,7 @@ type row []cell
 
 type cell struct{ name, text string }
 
-var simpleKey = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
+var simpleKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`) })
 
 // add flattens a value into the row. It fails where a cell would hide a duplicate key.
 func (r *row) add(path string, v *value) bool {
@@ -43,7 +44,7 @@ func (r *row) add(path string, v *value) bool {
 				return false
 			}
 			seen[name] = true
-			if step = legible(item.key); simpleKey.MatchString(step[1 : len(step)-1]) {
+			if step = legible(item.key); simpleKey().MatchString(step[1 : len(step)-1]) {
 				step = step[1 : len(step)-1]
 			}
 			if path != "" {
