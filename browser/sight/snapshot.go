@@ -174,7 +174,7 @@ func (w *writer) gap(gap *node, depth, parent int) {
 
 func (w *writer) node(n *node, depth, parent int) {
 	// The margin has room for the largest node, and the notes at the end.
-	if w.bytes+w.cost(n)+2*depth > maxBytes-1000 {
+	if w.bytes+n.worded(w.text).cost+2*depth > maxBytes-1000 {
 		text := "/left-out: the rest"
 		if n.Number != 0 {
 			text += fmt.Sprintf("; see target %q", w.ref(n.place())+onward)
@@ -195,26 +195,14 @@ func (w *writer) node(n *node, depth, parent int) {
 	}
 }
 
-// cost is how many bytes of the page's text a node's own lines have.
-func (w *writer) cost(n *node) int {
-	if len(n.Children) == 1 && n.Children[0].isText() {
-		return len(escape(n.Name+n.URL+n.Placeholder)) + w.cost(n.Children[0])
-	}
-	return len(escape(n.Name + n.URL + n.Placeholder + clip(n.Text, w.text)))
-}
-
 func (w *writer) element(n *node, depth, parent int) {
-	l := line{depth: depth, parent: parent}
+	said := n.worded(w.text)
+	l, properties := line{depth: depth, parent: parent, text: said.text}, said.properties
 	if !n.Unreachable {
 		l.ref = w.ref(n.place())
 	}
-	l.text = heading(n, l.ref, w.text)
-	var properties []string
-	if n.URL != "" {
-		properties = append(properties, "/url: "+scalar(clip(n.URL, min(max(w.text, 200), 1000))))
-	}
-	if n.Placeholder != "" {
-		properties = append(properties, "/placeholder: "+scalar(clip(n.Placeholder, 200)))
+	if l.ref != "" {
+		l.text += " [ref=" + l.ref + "]" + n.Hints
 	}
 	switch {
 	case len(properties) == 0 && len(n.Children) == 1 && n.Children[0].isText():
@@ -232,22 +220,8 @@ func (w *writer) element(n *node, depth, parent int) {
 	}
 }
 
-// heading words an element without what is in it.
-func heading(n *node, ref string, limit int) string {
-	text := n.Role
-	if n.Name != "" {
-		text += " " + quote(clip(n.Name, min(limit, 600)))
-	}
-	if ref == "" {
-		return text + n.States
-	}
-	return text + n.States + " [ref=" + ref + "]" + n.Hints
-}
-
 func (w *writer) textOf(n *node) string {
-	if n.Cut == 0 && len(n.Text) <= w.text {
-		return scalar(n.Text)
-	}
-	w.partial = true
-	return quote(clip(n.Text, w.text)) + fmt.Sprintf(" # about %d more characters", n.Cut+max(0, len(n.Text)-w.text))
+	said := n.worded(w.text)
+	w.partial = w.partial || said.cut
+	return said.text
 }

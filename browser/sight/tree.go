@@ -33,6 +33,7 @@ type node struct {
 
 	note     string // Gatehouse's own words
 	document *document
+	wording  *wording // the latest
 }
 
 func (n *node) isText() bool { return n.Role == "" && n.Gap == 0 && n.note == "" }

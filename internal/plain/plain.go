@@ -42,6 +42,9 @@ func Prefix(s string, limit int) string {
 const maxMarks = 3
 
 func escape(s string, keepLines bool) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var out strings.Builder
 	out.Grow(len(s))
 	marks := 0
