@@ -78,8 +78,9 @@ func (a *Allowance) countAnswer(topics []topic, answer Answer) {
 // checkTopics refuses the action if its question is on a closed topic.
 func (p *Permit) checkTopics(c *consent) error {
 	if closed := p.guard.Allowance.firstClosed(c.topics); closed != nil {
-		return fault.New(fault.Rejected, "the person is not asked about %s, because they have already refused %s. "+
-			`Do not try it another way; tell them what you meant to do. They can undo this with "Let it ask again" in Activity`, p.subject(), closed.refused)
+		return fault.New(fault.Rejected, "no question is put about %s, because the person has already refused %s. "+
+			`The person can undo this with "Let it ask again" in Activity, or by starting the agent anew. `+
+			"Do not try it another way; tell them what you meant to do", p.subject(), closed.refused)
 	}
 	return nil
 }
