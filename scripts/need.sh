@@ -39,7 +39,9 @@ check() {
 		package libgl1-mesa-dri
 		;;
 	tray-*) has cc || program gcc gcc ;;
-	clang-*) if debian; then program clang clang; fi ;; # it only saves time
+	clang-*) # it only saves time, so it is not asked of one who cannot install it
+		if debian && { [ "$(id -u)" = 0 ] || has sudo; }; then program clang clang; fi
+		;;
 	desktop-Linux)
 		program Xvfb xvfb
 		program xdotool xdotool
