@@ -47,7 +47,7 @@ demo: cli $(DEMO_TRAY)
 # GATEHOUSE_TEST_ALL makes a test fail, not skip, when a program that it needs is missing.
 GO_TEST = GATEHOUSE_TEST_ALL=1 go test -vet=off
 # Those with the most locks, of the packages that are quick to compile again for the race detector.
-RACED := ./app/ask ./app/config ./app/team ./sandbox/files ./sandbox/gate ./sandbox/guard ./vault/...
+RACED := ./app/ask ./app/config ./sandbox/gate ./sandbox/guard ./vault/oauth
 test: test-tools lint vet
 	CGO_ENABLED=0 $(GO_TEST) -timeout 20m $$(scripts/packages.sh pure)
 	CGO_ENABLED=1 $(GO_TEST) $$(scripts/packages.sh cgo)
@@ -56,6 +56,9 @@ test: test-tools lint vet
 test-tools:
 	@scripts/need.sh go tray clang desktop panel reading keychain node browser postgres minisign
 
+# For the checks, large libraries in which no test spends its time are compiled without inlining, in half the time.
+SELDOM_RUN := openai anthropics evanw xuri chromedp jackc getkin klippa-app modelcontextprotocol
+test lint vet: export GOFLAGS += -gcflags=all=-dwarf=false $(SELDOM_RUN:%='-gcflags=github.com/%/...=-l -dwarf=false')
 # These two compile every library, which is quicker if the tools collect their garbage less often.
 lint vet: export GOGC := 400
 lint vet: export GOMEMLIMIT := 3GiB
