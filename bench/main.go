@@ -89,9 +89,11 @@ func run(ctx context.Context, out io.Writer, program string, chosen []row, round
 				continue
 			}
 		}
+		before := ticksNow()
 		result, err := r.measure(ctx, program, rounds)
 		if err == nil {
 			result.print(out)
+			fmt.Fprint(out, ticksNow().disturbance(before))
 		}
 		if err == nil && !result.met() {
 			err = errMissed
@@ -101,14 +103,4 @@ func run(ctx context.Context, out io.Writer, program string, chosen []row, round
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// load says how busy the machine was, where the system tells.
-func load() string {
-	averages, err := os.ReadFile("/proc/loadavg")
-	if err != nil {
-		return ""
-	}
-	lastMinute, _, _ := strings.Cut(string(averages), " ")
-	return ", load " + lastMinute
 }
