@@ -25,15 +25,20 @@ var questionRow = row{
 			return nil, nil, err
 		}
 		d.onClose(bare.close)
-		agent, err := d.session(d.gatehouse())
 		peer = func() (float64, error) {
 			return d.timeToText("Bare", func() error { return bare.send.Encode("open") })
 		}
 		ours = func() (float64, error) {
+			// Each round has its own agent, since one that is refused again and again gets no more questions.
+			agent, err := connect(d.gatehouse())
+			if err != nil {
+				return 0, err
+			}
+			defer agent.close()
 			time.Sleep(idleSpell) // a question usually finds the app idle, and that is its slowest
 			return d.timeQuestion(agent)
 		}
-		return ours, peer, err
+		return ours, peer, nil
 	}),
 }
 
