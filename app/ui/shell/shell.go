@@ -4,7 +4,9 @@ package shell
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -59,6 +61,7 @@ type Shell struct {
 	last    screen.Name // where the window opens
 	window  *window     // nil while it is closed
 	wasOpen bool        // since memory was last freed
+	worked  atomic.Bool // a task has run since then
 }
 
 // dialogs is what the shell needs of question.Windows.
@@ -88,7 +91,7 @@ func (s *Shell) Follow(ctx context.Context, open bool) {
 		}
 	})
 	var now status
-	update := func() (idle bool) {
+	update := func() bool {
 		now = s.read(ctx, now)
 		variant := settings.Variant(s.core)
 		// Waiting keeps a flood of changes from queuing up ahead of the person's click.
@@ -98,32 +101,39 @@ func (s *Shell) Follow(ctx context.Context, open bool) {
 			s.show(next)
 			closed <- s.window == nil
 		})
-		return ctx.Err() == nil && <-closed && now.running+now.waiting == 0
+		return ctx.Err() == nil && <-closed
 	}
-	idle := update()
+	closed := update()
 	if open {
 		ui.Do(func() { s.Open("", "") })
 	}
 	// The dialogs begin last, so that the window never opens over one.
 	go s.questions.Follow(ctx)
-	for ; ctx.Err() == nil; idle = update() {
-		s.wait(ui, changed, idle)
+	for ; ctx.Err() == nil; closed = update() {
+		s.wait(ui, changed, now.running+now.waiting > 0, closed)
 	}
 }
 
-// wait returns when it is time for another look. If the app stays idle meanwhile, it frees memory and dozes.
-func (s *Shell) wait(ui *screen.Env, changed <-chan struct{}, idle bool) {
+// wait returns when it is time for another look. If the core stays idle meanwhile, it frees
+// what tasks have used or, with the window closed, all that it can, and dozes.
+func (s *Shell) wait(ui *screen.Env, changed <-chan struct{}, busy, closed bool) {
 	ctx, wake := context.WithTimeout(ui.Context, stale)
 	defer wake()
 	select {
 	case <-ctx.Done():
 	case <-time.After(rest):
 	}
-	if idle {
+	if busy {
+		s.worked.Store(true)
+	} else {
 		defer time.AfterFunc(settle, func() {
-			ui.Do(s.dropFonts)
-			s.desktop.FreeMemory()
-			s.desktop.Doze(ctx)
+			if worked := s.worked.Swap(false); closed {
+				ui.Do(s.dropFonts)
+				s.desktop.FreeMemory()
+				s.desktop.Doze(ctx)
+			} else if worked {
+				debug.FreeOSMemory()
+			}
 		}).Stop()
 	}
 	select {
