@@ -116,6 +116,28 @@ func TestTasksComeAPageAtATimeWithAnOldLiveOneFirst(t *testing.T) {
 	}
 }
 
+func TestAListLeftOpenStaysShortAndPagingFindsEveryTask(t *testing.T) {
+	r := newRig(t)
+	r.begin("default", "old")
+	tasks := &history.Tasks{Home: r.home, DB: r.db}
+	r.expect(tasks, "t1")
+	const ended = 7*history.TaskPage + 5
+	for range ended {
+		r.must(r.begin("default", "past").End("ended", nil))
+	}
+	list, err := tasks.Read(t.Context(), 1)
+	if err != nil || len(list.Tasks) != 1+6*history.TaskPage || !list.More {
+		t.Fatalf("%d tasks, more %v, %v", len(list.Tasks), list.More, err)
+	}
+	for list.More {
+		list, err = tasks.Read(t.Context(), list.Pages+1)
+		r.must(err)
+	}
+	if len(list.Tasks) != 1+ended || list.Tasks[0].ID != "t1" || list.Tasks[ended].ID != "t2" {
+		t.Errorf("paging found %d tasks of %d", len(list.Tasks), 1+ended)
+	}
+}
+
 func TestStepsArePairedAcrossPagesSearchesAndReadings(t *testing.T) {
 	const requests = 400
 	for _, match := range []journal.Match{{}, {Writes: true}, {Text: "example.com"}} {

@@ -98,9 +98,26 @@ func (t *Tasks) Read(ctx context.Context, pages int) (TaskList, error) {
 		}
 	}
 	rank := map[bool]int{false: 1}
-	return TaskList{Pages: t.pages, More: !t.reachedOldest, Used: t.lastTask > 0, Tasks: slices.SortedFunc(maps.Values(t.found), func(a, b Task) int {
+	tasks := t.trim(slices.SortedFunc(maps.Values(t.found), func(a, b Task) int {
 		return cmp.Or(rank[a.Running()]-rank[b.Running()], cmp.Compare(b.Number, a.Number))
-	})}, nil
+	}))
+	return TaskList{Pages: t.pages, More: !t.reachedOldest, Used: t.lastTask > 0, Tasks: tasks}, nil
+}
+
+// trim forgets the ended tasks that new ones have pushed far past the pages that were
+// asked for, so that a list left open does not grow. Paging finds them again.
+func (t *Tasks) trim(tasks []Task) []Task {
+	const sparePages = 5
+	firstEnded := slices.IndexFunc(tasks, func(task Task) bool { return !task.Running() })
+	keep := firstEnded + (t.pages+sparePages)*TaskPage
+	if firstEnded < 0 || len(tasks) <= keep {
+		return tasks
+	}
+	for _, task := range tasks[keep:] {
+		delete(t.found, task.Number)
+	}
+	t.oldest, t.reachedOldest = max(t.oldest, tasks[keep-1].Number), false
+	return tasks[:keep]
 }
 
 // catchUp reads the only tasks that can have changed: the new ones, and those that were running.

@@ -36,6 +36,7 @@ func (g *Gate) NewSession(taskGuard *guard.Guard) *Session {
 // Close ends the session's requests and closes its connections.
 func (s *Session) Close() {
 	s.close(fault.New(fault.Stopped, "the task has ended"))
+	s.kennel.close()
 }
 
 // Do puts the request, and each redirect that follows, to the guard, and sends

@@ -20,7 +20,7 @@ type kennel struct {
 
 	mu    sync.Mutex // also for the watchdogs' clocks
 	dogs  []*watchdog
-	armed bool
+	timer *time.Timer // nil unless it is set
 }
 
 // watchdog cancels a request whose server is silent or too slow. Its clocks
@@ -42,9 +42,8 @@ func (k *kennel) start(origin string, cancel context.CancelCauseFunc) *watchdog 
 	defer k.mu.Unlock()
 	k.dogs = append(k.dogs, w)
 	// A timer that is set already fires no later than this one would.
-	if !k.armed {
-		k.armed = true
-		time.AfterFunc(w.left(now), k.check)
+	if k.timer == nil {
+		k.timer = time.AfterFunc(w.left(now), k.check)
 	}
 	return w
 }
@@ -63,8 +62,18 @@ func (k *kennel) check() {
 			w.cancel(fault.New(fault.Network, "%s did not finish its reply within %v, which is the limit; ask for less at a time", w.origin, k.config.TotalTimeout))
 		}
 	}
-	if k.armed = len(k.dogs) > 0; k.armed {
-		time.AfterFunc(next, k.check)
+	if k.timer = nil; len(k.dogs) > 0 {
+		k.timer = time.AfterFunc(next, k.check)
+	}
+}
+
+// close stops the timer. Go drops stopped timers, and the ended tasks that they refer
+// to, only once they are a quarter of all, so those that are left running keep others too.
+func (k *kennel) close() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.timer != nil && k.timer.Stop() {
+		k.timer = nil
 	}
 }
 
