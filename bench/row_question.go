@@ -70,6 +70,8 @@ func (d *desk) timeToText(title string, open func() error) (float64, error) {
 	seconds := time.Since(began).Seconds()
 	return seconds, d.await(title+" to close", func() bool {
 		_, _ = d.Try("wmctrl", "-F", "-c", title) // it is tried until it has worked
+		// Fyne never closes a window that is told to twice within one frame.
+		time.Sleep(200 * time.Millisecond)
 		return d.Find(title) == nil
 	})
 }
